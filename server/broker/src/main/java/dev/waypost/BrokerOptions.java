@@ -33,6 +33,7 @@ final class BrokerOptions {
     final TlsOptions tls = new TlsOptions();
     final ClusterOptions cluster = new ClusterOptions();
     Path dataDirectory = Path.of("data");
+    int shards = 1;
     String bind = "127.0.0.1";
     int amqpPort = 5672;
 
@@ -77,6 +78,7 @@ final class BrokerOptions {
         TlsSettings loaded = load(tls::load);
         return new BrokerSettings(
                 dataDirectory,
+                shards,
                 new InetSocketAddress(bind, amqpPort),
                 loaded,
                 List.copyOf(virtualHosts),

@@ -3,6 +3,7 @@ package dev.waypost;
 import dev.waypost.broker.Broker;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.view.QueueView;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -37,20 +38,29 @@ public final class TestControl {
     }
 
     public Activity activity() {
-        return broker.ask((engine, admin) -> new Activity(
-                queuesOf(admin).filter(TestControl::isBusy).map(QueueView::name).toList(),
+        List<String> busy = new ArrayList<>();
+        List<String> unconsumed = new ArrayList<>();
+        long nextTimerAtMillis = Long.MAX_VALUE;
+        for (int shard = 0; shard < broker.context().shardCount(); shard++) {
+            nextTimerAtMillis = Math.min(nextTimerAtMillis, broker.ask(shard, (engine, admin) -> {
+                queuesOf(admin).filter(TestControl::isBusy).map(QueueView::name).forEach(busy::add);
                 queuesOf(admin)
                         .filter(queue -> queue.ready() > 0 && queue.consumers() == 0)
                         .map(QueueView::name)
-                        .toList(),
-                engine.nextTimerAtMillis()));
+                        .forEach(unconsumed::add);
+                return engine.nextTimerAtMillis();
+            }));
+        }
+        return new Activity(List.copyOf(busy), List.copyOf(unconsumed), nextTimerAtMillis);
     }
 
     public void purgeQueues() {
-        var unused = broker.ask((engine, admin) -> {
-            admin.messages().purgeAllQueues();
-            return true;
-        });
+        for (int shard = 0; shard < broker.context().shardCount(); shard++) {
+            var unused = broker.ask(shard, (engine, admin) -> {
+                admin.messages().purgeAllQueues();
+                return true;
+            });
+        }
     }
 
     private static boolean isBusy(QueueView queue) {

@@ -12,6 +12,7 @@ import dev.waypost.broker.Version;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.webhook.AllowListEntry;
 import dev.waypost.engine.api.access.User;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.store.disk.StoreException;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -143,6 +144,15 @@ public final class Waypost implements AutoCloseable {
         /** The data folder, which is created if it is missing. */
         public Builder dataDirectory(Path directory) {
             options.dataDirectory = requireNonNull(directory);
+            return this;
+        }
+
+        /**
+         * Spreads new queues over this many shards, each with threads of its own. A data folder that has more keeps
+         * them.
+         */
+        public Builder shards(int count) {
+            options.shards = (int) within("shards", count, 1, Shards.MAX);
             return this;
         }
 

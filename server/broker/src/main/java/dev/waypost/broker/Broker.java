@@ -7,15 +7,14 @@ import dev.waypost.broker.cluster.ClusterHost;
 import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.broker.cluster.ResourceAlarms;
 import dev.waypost.broker.cluster.SingleNodeMembership;
-import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.admin.AdminApi;
-import dev.waypost.engine.api.fact.FeatureLevels;
 import dev.waypost.engine.api.link.PromotionOptions;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.api.shard.Shards;
+import dev.waypost.engine.multiplex.ShardRouter;
 import dev.waypost.store.Store;
-import dev.waypost.store.StoreExecutors;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FolderDisk;
 import dev.waypost.store.disk.StoreException;
@@ -27,9 +26,11 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,7 +44,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Starts and stops one broker: its store, engine and listeners. A single broker leads from the start; in a cluster it
+ * Starts and stops one broker: its shards and listeners. A single broker leads from the start; in a cluster it
  * starts as a follower, and may be promoted once. Its supervisor thread watches disk and memory, and shuts everything
  * down in order when asked to or when any thread fails. A failure stops this broker only, never the JVM.
  */
@@ -54,7 +55,6 @@ public final class Broker implements ServerHandle {
 
     private final String name = "waypost-" + STARTED.incrementAndGet();
     private final BrokerThreads threads = new BrokerThreads(name, this::fail);
-    private final EngineThread engineThread = new EngineThread();
     private final Thread supervisor = new Thread(this::supervise, name + "-supervisor");
     private final BlockingQueue<Transition> transitions = new LinkedBlockingQueue<>();
 
@@ -65,14 +65,18 @@ public final class Broker implements ServerHandle {
     private final CompletableFuture<Void> leading = new CompletableFuture<>();
     private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
     private final BrokerSettings settings;
-    private final SecureRandom random;
+    private final SecureRandom random = new SecureRandom();
+    private final LocalShards shards;
     private final @Nullable ClusterHost cluster;
     /** Null in a cluster. */
     private final @Nullable Listeners listeners;
 
-    private final Store store;
-    private final StandbyEngine standby;
+    /** The shard of the metadata, which is the only one in a cluster. */
+    private final ShardRuntime first;
+
+    private final ShardRouter router;
     private final ResourceMonitor resourceMonitor;
+    private final ShardGrowth growth;
     private final BrokerContext context;
     private Runnable failRequests = () -> {};
     private final MemoryMonitor memoryMonitor;
@@ -87,37 +91,40 @@ public final class Broker implements ServerHandle {
             throws IOException {
         this.settings = settings;
         this.cluster = cluster;
+        this.shards = new LocalShards(settings, threads, random, closers::push);
+        this.router = new ShardRouter(shards, threads.newPool("router", 1), () -> random.nextLong(1, Long.MAX_VALUE));
         supervisor.setDaemon(false);
         try {
             Storage storage = storageOn.apply(cluster == null ? lockStandaloneFolder() : cluster.folder());
             // On another thread, so that a cold JVM loads Netty's classes while this one loads the store's.
             ListenerStartup opening = cluster == null ? new ListenerStartup(settings, name) : null;
             Optional.ofNullable(opening).ifPresent(started -> closers.push(started::close));
-            random = new SecureRandom();
-            store = openStore(storage.disk(), cluster);
-            closers.push(store::close);
-            standby = new StandbyEngine(store, cluster == null ? FeatureLevels.MAX : cluster.maxFeatureLevel());
-            Engine engine = cluster == null ? createEngine() : null;
+            first = shards.openFirst(storage.disk(), cluster);
+            if (cluster == null) {
+                shards.openOthers();
+            }
+            List<Engine> engines = cluster == null ? createEngines() : List.of();
             listeners = opening == null ? null : opening.await();
             ResourceAlarms alarms = cluster == null ? new ResourceAlarms(null) : cluster.alarms();
-            resourceMonitor = new ResourceMonitor(settings, storage.freeBytes(), alarms, engineThread, store, standby);
+            resourceMonitor = new ResourceMonitor(settings, storage.freeBytes(), alarms, shards.all());
             resourceMonitor.check();
+            growth = new ShardGrowth(shards, resourceMonitor, cluster != null);
             context = new BrokerContext(
                     settings,
                     cluster == null ? new SingleNodeMembership(alarms::ownUsage) : cluster.membership(),
                     cluster == null ? ProcessLimits.clientBudgets(settings) : cluster.budgets(),
-                    engineThread,
-                    store,
+                    shards,
+                    router,
+                    growth,
                     alarms,
-                    standby.featureLevel(),
                     threads);
             failRequests = context::markStopped;
-            memoryMonitor = new MemoryMonitor(context);
+            memoryMonitor = new MemoryMonitor(context, shards.all());
             closers.push(memoryMonitor::close);
             if (cluster == null) {
-                startLeading(engine);
+                startLeading(engines);
             } else {
-                engineThread.start(standby, threads);
+                first.thread.start(first.standby(), threads);
             }
         } catch (IOException | RuntimeException | Error failed) {
             closeAll();
@@ -159,8 +166,8 @@ public final class Broker implements ServerHandle {
      */
     public CompletableFuture<Void> follow(BatchSource batches) {
         CompletableFuture<Void> room = context.newPendingFuture();
-        engineThread.execute(() -> {
-            var unused = standby.applyBatches(batches).thenAccept(room::complete);
+        first.thread.execute(() -> {
+            var unused = first.standby().applyBatches(batches).thenAccept(room::complete);
         });
         return room;
     }
@@ -185,7 +192,7 @@ public final class Broker implements ServerHandle {
 
     /** Queues a task for the engine of a broker that leads. */
     public void withEngine(Consumer<Engine> task) {
-        engineThread.withEngine(task);
+        first.thread.withEngine(task);
     }
 
     public BrokerContext context() {
@@ -194,22 +201,24 @@ public final class Broker implements ServerHandle {
 
     /** Most of the store may be used on the engine's thread only. */
     public Store store() {
-        return store;
+        return first.store;
     }
 
     public void advanceClock(long millis) {
-        engineThread.advanceClock(millis);
+        shards.engineThreads().forEach(thread -> thread.advanceClock(millis));
     }
 
     public long clockLeadMillis() {
-        return engineThread.clockLeadMillis();
+        return first.thread.clockLeadMillis();
     }
 
     /** Like {@link BrokerContext#ask}, for a caller that also needs the engine itself and may block. */
     public <T> T ask(BiFunction<Engine, AdminApi, T> work) {
-        CompletableFuture<T> answer = context.newPendingFuture();
-        engineThread.withEngine(engine -> engine.ask(admin -> work.apply(engine, admin), answer));
-        return answer.join();
+        return ask(Shards.METADATA, work);
+    }
+
+    public <T> T ask(int shard, BiFunction<Engine, AdminApi, T> work) {
+        return context.ask(shard, work).join();
     }
 
     public @Nullable Throwable failure() {
@@ -265,36 +274,25 @@ public final class Broker implements ServerHandle {
         return folder;
     }
 
-    private Store openStore(Disk disk, @Nullable ClusterHost cluster) {
-        StoreExecutors executors = new StoreExecutors(
-                engineThread,
-                threads.newPool("journal", 1),
-                threads.newPool("index", 1),
-                threads.newPool("reads", 2),
-                threads.newPool("housekeeping", 1));
-        long nowMillis = System.currentTimeMillis();
-        return cluster == null
-                ? new Store(disk, settings.store(), executors, random, nowMillis)
-                : new Store(cluster.files(), cluster.log(), settings.store(), executors, random, nowMillis);
-    }
-
-    /** Builds the engine on the recovered or followed state. Returns null if the broker has failed meanwhile. */
-    private @Nullable Engine createEngine() {
+    /** Builds an engine on each recovered or followed state. Returns none if the broker has failed meanwhile. */
+    private List<Engine> createEngines() {
         PromotionOptions succession = cluster == null
-                ? PromotionOptions.restart()
+                ? PromotionOptions.restart(shards)
                 : new PromotionOptions(
                         cluster.clients().haveSurvived(), cluster.budgets().memory());
-        engineThread.pause();
+        first.thread.pause();
         return engineStopped.isDone()
-                ? null
-                : standby.promote(succession, settings.engine(), random, System::nanoTime, System.currentTimeMillis());
+                ? List.of()
+                : shards.all().stream()
+                        .map(shard -> shards.promote(shard, succession))
+                        .toList();
     }
 
-    private void startLeading(@Nullable Engine engine) throws IOException {
-        if (engine == null) {
+    private void startLeading(List<Engine> engines) throws IOException {
+        if (engines.isEmpty()) {
             return;
         }
-        closers.push(engine::close);
+        Engine engine = engines.get(Shards.METADATA);
         if (engine.isNew()) {
             engine.saveUser(settings.firstUser().apply(random));
             engine.ensureVirtualHost("/");
@@ -304,7 +302,15 @@ public final class Broker implements ServerHandle {
         if (cluster == null) {
             settings.virtualHosts().forEach(engine::ensureVirtualHost);
         }
-        engineThread.start(engine, threads);
+        for (int shard = 0; shard < engines.size(); shard++) {
+            shards.get(shard).thread.start(engines.get(shard), threads);
+        }
+        if (cluster == null) {
+            awaitAtStart(router.start());
+            CompletableFuture<?> grown = context.growTo(Math.max(settings.shardCount(), engines.size()));
+            growth.startWanted();
+            awaitAtStart(grown);
+        }
         memoryMonitor.start();
         context.history().jobs().resume();
         Path definitions = settings.http().definitions();
@@ -317,6 +323,19 @@ public final class Broker implements ServerHandle {
         leading.complete(null);
     }
 
+    /** The supervisor does not run yet, so a failure has to end the wait. */
+    private void awaitAtStart(CompletableFuture<?> step) throws IOException {
+        try {
+            CompletableFuture.anyOf(step, engineStopped).join();
+        } catch (CompletionException refused) {
+            throw new IOException(requireNonNull(refused.getCause()).getMessage(), refused);
+        }
+        Throwable failed = failure.get();
+        if (failed != null) {
+            throw new IOException(describe(failed), failed);
+        }
+    }
+
     private void supervise() {
         HistoryIndexSchedule indexSchedule = new HistoryIndexSchedule(
                 settings.store().retention(), cluster != null, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
@@ -325,26 +344,27 @@ public final class Broker implements ServerHandle {
                     transition != Transition.STOP;
                     transition = transitions.poll(CHECK_MILLIS, MILLISECONDS)) {
                 if (transition == Transition.LEAD) {
-                    startLeading(createEngine());
+                    startLeading(createEngines());
                     indexSchedule.promoted();
                 }
+                growth.startWanted();
                 resourceMonitor.check();
                 if (leading.isDone()) {
                     adaptToMembers();
                 }
                 memoryMonitor.check();
-                store.saveSyncedAddress();
-                if (indexSchedule.isDue(store.journal().releasedAddress())) {
+                shards.all().forEach(shard -> shard.store.saveSyncedAddress());
+                if (indexSchedule.isDue(first.store.journal().releasedAddress())) {
                     context.history().index();
                 }
             }
             Optional.ofNullable(listeners).ifPresent(Listeners::stopAccepting);
-            engineThread.stopRounds(() -> engineStopped.complete(null));
+            stopRounds();
             engineStopped.join();
         } catch (IOException | InterruptedException | RuntimeException failed) {
             fail(failed);
         } finally {
-            engineThread.end();
+            endEngineThreads();
             context.markStopped();
             threads.stopAll();
             Optional.ofNullable(listeners).ifPresent(own -> own.amqp.closeConnections(closeReason(failure.get())));
@@ -352,11 +372,26 @@ public final class Broker implements ServerHandle {
         }
     }
 
+    /** Completes {@link #engineStopped} once every shard has written its last checkpoint. */
+    private void stopRounds() {
+        AtomicInteger running = new AtomicInteger(shards.all().size());
+        shards.all()
+                .forEach(shard -> shard.thread.stopRounds(() -> {
+                    if (running.decrementAndGet() == 0) {
+                        engineStopped.complete(null);
+                    }
+                }));
+    }
+
+    private void endEngineThreads() {
+        shards.engineThreads().forEach(EngineThread::end);
+    }
+
     /** Has the engine record only what every node can follow, and has room for. */
     private void adaptToMembers() {
         int level = context.membership().commonFeatureLevel();
         long stateCapBytes = context.resourceAlarms().stateCapBytes();
-        engineThread.withEngine(engine -> {
+        first.thread.withEngine(engine -> {
             if (level > context.featureLevel()) {
                 LOG.info("raising the feature level to {}, which every node follows", level);
                 engine.raiseFeatureLevel(level);
@@ -374,7 +409,7 @@ public final class Broker implements ServerHandle {
     }
 
     private void halt() {
-        engineThread.end();
+        endEngineThreads();
         engineStopped.complete(null);
         transitions.add(Transition.STOP);
     }
@@ -384,12 +419,13 @@ public final class Broker implements ServerHandle {
      * for some seconds more, while a node builds its next state in a heap that has room for only one.
      */
     private void closeAll() {
-        engineThread.end();
+        endEngineThreads();
         // First, since a thread that waits for the engine's answer could not be joined.
         failRequests.run();
         threads.stopAll();
-        engineThread.release();
-        for (Runnable closer : closers) {
+        shards.engineThreads().forEach(EngineThread::release);
+        shards.all().forEach(ShardRuntime::release);
+        for (Runnable closer = closers.poll(); closer != null; closer = closers.poll()) {
             try {
                 closer.run();
             } catch (RuntimeException failed) {

@@ -3,35 +3,41 @@ package dev.waypost.broker;
 import dev.waypost.amqp.connection.AmqpBackend;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.broker.cluster.ResourceAlarms;
+import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.access.LoginVerifier;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.budget.ClientBudgets;
 import dev.waypost.engine.api.budget.WorkMemory;
 import dev.waypost.engine.api.client.SplitBodyReader;
-import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.shard.Shards;
+import dev.waypost.engine.multiplex.ShardRouter;
 import dev.waypost.history.History;
 import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.store.Store;
+import dev.waypost.store.segment.Extent;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A running broker as the {@link HttpPlugin} sees it: its engine, store, history and settings. Usable from any thread.
- * Its futures all complete on one shared thread, so their callbacks must be quick or move to another thread.
+ * A running broker as the {@link HttpPlugin} sees it: its engines, stores, history and settings. Usable from any
+ * thread. Its futures all complete on one shared thread, so their callbacks must be quick or move to another thread.
  */
 public final class BrokerContext {
     private final BrokerSettings settings;
     private final Membership membership;
     private final ClientBudgets budgets;
-    private final EngineThread engineThread;
-    private final Store store;
+    private final LocalShards shards;
+    private final ShardRouter router;
+    private final ShardGrowth growth;
     private final ResourceAlarms alarms;
     private final IntSupplier featureLevel;
     private final Executor callbackExecutor;
@@ -42,28 +48,28 @@ public final class BrokerContext {
             BrokerSettings settings,
             Membership membership,
             ClientBudgets budgets,
-            EngineThread engineThread,
-            Store store,
+            LocalShards shards,
+            ShardRouter router,
+            ShardGrowth growth,
             ResourceAlarms alarms,
-            IntSupplier featureLevel,
             BrokerThreads threads) {
         this.settings = settings;
         this.membership = membership;
         this.budgets = budgets;
-        this.engineThread = engineThread;
-        this.store = store;
+        this.shards = shards;
+        this.router = router;
+        this.growth = growth;
         LoginVerifier loginVerifier =
                 new LoginVerifier(threads.newPool("logins", 1), () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
         this.alarms = alarms;
-        this.featureLevel = featureLevel;
+        this.featureLevel = shards.get(Shards.METADATA).standby().featureLevel();
         this.callbackExecutor = threads.newPool("callbacks", 1);
         this.clients = new LocalClients(
-                new AmqpBackend(this::submit, SplitBodyReader.of(store), loginVerifier, budgets, Version.CURRENT),
+                new AmqpBackend(router::submit, this::readParts, loginVerifier, budgets, Version.CURRENT),
                 settings.amqp(),
                 alarms,
                 callbackExecutor);
         this.history = new History(
-                store,
                 new HistoryAccess(),
                 threads.newPool("history", 1),
                 threads.newPool("searches", 2),
@@ -71,10 +77,19 @@ public final class BrokerContext {
     }
 
     /**
-     * Runs work on the engine's thread, so it must be short, and throw nothing but a {@link Refusal}. The future
-     * completes once all that the work did or saw is durable.
+     * Runs work on the engine thread of the shard that has the metadata, so it must be short, and throw nothing but a
+     * {@link Refusal}. The future completes once all that the work did or saw is durable.
      */
     public <T> CompletableFuture<T> ask(Function<AdminApi, T> work) {
+        return ask(Shards.METADATA, work);
+    }
+
+    /** The same on any shard, once that has the metadata that clients have seen. */
+    public <T> CompletableFuture<T> ask(int shard, Function<AdminApi, T> work) {
+        return ask(shard, (engine, admin) -> work.apply(admin));
+    }
+
+    <T> CompletableFuture<T> ask(int shard, BiFunction<Engine, AdminApi, T> work) {
         CompletableFuture<T> durable = new CompletableFuture<>();
         CompletableFuture<T> answer = newPendingFuture();
         var unused = durable.whenCompleteAsync(
@@ -86,8 +101,25 @@ public final class BrokerContext {
                     }
                 },
                 callbackExecutor);
-        engineThread.withEngine(engine -> engine.ask(work, durable));
+        long version = router.metadataVersion();
+        shards.get(shard)
+                .thread
+                .withEngine(engine ->
+                        engine.afterMetadata(version, () -> engine.ask(admin -> work.apply(engine, admin), durable)));
         return answer;
+    }
+
+    public int shardCount() {
+        return router.shardCount();
+    }
+
+    /** Adds shards until there are this many. The future fails with a {@link Refusal} that says why not. */
+    public CompletableFuture<Integer> growTo(int shardCount) {
+        return failOnStop(growth.startUpTo(shardCount))
+                .thenCompose(started -> ask(admin -> {
+                    admin.shards().growTo(shardCount);
+                    return shardCount;
+                }));
     }
 
     /** For in-process connections that end with this broker. */
@@ -111,9 +143,9 @@ public final class BrokerContext {
         return settings;
     }
 
-    /** Most of the store may be used on the engine's thread only. */
-    public Store store() {
-        return store;
+    /** One for each shard. Most of a store may be used on its engine's thread only. */
+    public List<Store> stores() {
+        return shards.all().stream().map(shard -> shard.store).toList();
     }
 
     public ResourceAlarms resourceAlarms() {
@@ -147,8 +179,9 @@ public final class BrokerContext {
         return copy;
     }
 
-    private void submit(List<Submission> submissions) {
-        engineThread.withEngine(engine -> submissions.forEach(engine::submit));
+    private void readParts(List<Extent> parts, Consumer<List<byte[]>> then) {
+        SplitBodyReader.of(shards.get(Shards.ofAddress(parts.get(0).address())).store)
+                .read(parts, then);
     }
 
     /** A future that fails if the broker stops before it is completed. */
@@ -163,9 +196,14 @@ public final class BrokerContext {
     /** The broker as history's threads, which may block, see it. */
     private final class HistoryAccess implements BrokerAccess {
         @Override
-        public <T> T callEngine(Function<AdminApi, T> work) {
+        public List<Store> stores() {
+            return BrokerContext.this.stores().subList(0, shardCount());
+        }
+
+        @Override
+        public <T> T callShard(int shard, Function<AdminApi, T> work) {
             try {
-                return ask(work).join();
+                return ask(shard, work).join();
             } catch (CompletionException failure) {
                 throw failure.getCause() instanceof Refusal refusal ? refusal : failure;
             }

@@ -15,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that a broker is started with.
  *
+ * @param shardCount the least number of shards
  * @param firstUser called only for a new data folder, since hashing a password takes a while
  * @param firstHost a virtual host that a new data folder gets, beside {@code /}
  */
 public record BrokerSettings(
         Path dataDirectory,
+        int shardCount,
         InetSocketAddress amqpAddress,
         @Nullable TlsSettings tls,
         List<String> virtualHosts,
@@ -36,6 +38,7 @@ public record BrokerSettings(
             InetSocketAddress amqpAt, @Nullable InetSocketAddress httpAt, @Nullable InetSocketAddress metricsAt) {
         return new BrokerSettings(
                 dataDirectory,
+                shardCount,
                 amqpAt,
                 tls,
                 virtualHosts,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.Engine;
 import dev.waypost.engine.api.RoundRunner;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -19,16 +20,21 @@ final class EngineThread implements Executor {
 
     private static final int MAX_TASKS_PER_ROUND = 4096;
 
+    private final String job;
     private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private volatile @Nullable Thread thread;
     private final AtomicLong clockLeadMillis = new AtomicLong();
     private volatile boolean ended;
     private @Nullable RoundRunner runner;
 
+    EngineThread(String job) {
+        this.job = job;
+    }
+
     /** Starts the thread. Tasks that were queued before now run first. */
     void start(RoundRunner toRun, BrokerThreads threads) {
         runner = toRun;
-        Thread owner = threads.newThread("engine", this::run);
+        Thread owner = threads.newThread(job, this::run);
         thread = owner;
         owner.start();
     }
@@ -44,6 +50,11 @@ final class EngineThread implements Executor {
     /** Queues a task that needs the engine, which only a leader has. */
     void withEngine(Consumer<Engine> task) {
         execute(() -> task.accept((Engine) requireNonNull(runner)));
+    }
+
+    /** For a task of this thread. Empty on a follower. */
+    Optional<Engine> engine() {
+        return runner instanceof Engine engine ? Optional.of(engine) : Optional.empty();
     }
 
     /** For tests: moves the engine's clock ahead of the system's. */

@@ -99,12 +99,13 @@ public final class LocalConnection implements AutoCloseable {
                     ReplyCode.RESOURCE_ERROR.because("publishers are blocked: " + blocked));
         }
         expectsReturns |= mandatory;
+        Message head = message.bodyBytes() > Message.MAX_PART_BYTES ? message.splitInto(List.of()) : message;
         List<Request> parts = new ArrayList<>();
         for (ByteBuffer body = message.inlineBody();
                 message.bodyBytes() > Message.MAX_PART_BYTES && body.hasRemaining(); ) {
-            parts.add(new Request.BodyPart(WireStrings.take(body, Math.min(body.remaining(), Message.MAX_PART_BYTES))));
+            parts.add(new Request.BodyPart(
+                    WireStrings.take(body, Math.min(body.remaining(), Message.MAX_PART_BYTES)), head));
         }
-        Message head = parts.isEmpty() ? message : message.splitInto(List.of());
         CompletableFuture<Event> answer = clients.pending.create();
         // Attached before the answer can come, so that it reads the outcome before the next publish changes it.
         CompletableFuture<PublishOutcome> published = answer.thenApply(done -> outcome);
@@ -151,7 +152,7 @@ public final class LocalConnection implements AutoCloseable {
 
     private void submit(List<Command> commands) {
         int sizeBytes = commands.stream()
-                .mapToInt(command -> bodyBytesOf(command.request()))
+                .mapToInt(command -> Submission.bodyBytesOf(command.request()))
                 .sum();
         clients.backend.engine().accept(List.of(new Submission(peer, commands, sizeBytes, () -> {})));
     }
@@ -256,13 +257,6 @@ public final class LocalConnection implements AutoCloseable {
 
     private long memoryFor(long messageBytes) {
         return account.memory().bytesToHandleWhole(messageBytes);
-    }
-
-    private static int bodyBytesOf(Request request) {
-        if (request instanceof Request.BodyPart part) {
-            return part.content().remaining();
-        }
-        return request instanceof Request.Publish publish ? publish.message().stored().length : 0;
     }
 
     /** The same for a split message and for its reassembled copy. */

@@ -3,6 +3,7 @@ package dev.waypost.broker;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.budget.MemoryCharge;
 import dev.waypost.engine.api.budget.WorkMemory;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +16,15 @@ final class MemoryMonitor implements AutoCloseable {
     private static final int CHECKS_PER_INTERVAL = 20;
 
     private final BrokerContext context;
+    private final List<ShardRuntime> shards;
     private final WorkMemory memory;
     private final MemoryAccount account;
     private final MemoryCharge unacked;
     private @Nullable CompletableFuture<?> lastCheck;
     private long checkCount;
 
-    MemoryMonitor(BrokerContext context) {
+    MemoryMonitor(BrokerContext context, List<ShardRuntime> shards) {
+        this.shards = shards;
         this.context = context;
         this.memory = context.budgets().memory();
         this.account = memory.openUnclosable();
@@ -30,7 +33,7 @@ final class MemoryMonitor implements AutoCloseable {
 
     /** Call once the broker leads. */
     void start() {
-        lastCheck = context.ask(admin -> admin.views().inFlightCount()).thenAccept(this::checked);
+        lastCheck = context.ask(admin -> true).thenRun(this::checked);
     }
 
     void check() {
@@ -44,7 +47,10 @@ final class MemoryMonitor implements AutoCloseable {
         account.close();
     }
 
-    private void checked(long unackedCount) {
+    private void checked() {
+        long unackedCount = shards.stream()
+                .mapToLong(shard -> shard.usage().inFlightCount())
+                .sum();
         // Capped, since a data folder may hold more requeued messages than this heap would have allowed.
         unacked.set(Math.min(unackedCount * WorkMemory.UNACKED_BYTES, memory.limitBytes() / 2));
         if (++checkCount % CHECKS_PER_INTERVAL == 0) {

@@ -44,6 +44,7 @@ class LowAndFailingDiskTest {
     static BrokerSettings settings(Path folder, long minFreeBytes, StoreSettings store) {
         return new BrokerSettings(
                 folder,
+                1,
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 null,
                 List.of("/"),

@@ -66,6 +66,7 @@ enum Setting {
     WEBHOOK_TIMEOUT(time(Waypost.Builder::webhookTimeout), "30s", "How long a webhook's request may take."),
     HISTORY_SIZE(size(Waypost.Builder::historySize), "10GiB", "How much history is kept."),
     HISTORY_AGE(time(Waypost.Builder::historyAge), "72h", "How long history is kept."),
+    SHARDS(count(Waypost.Builder::shards), "1", "Spreads new queues over this many shards, to use more cores."),
     MIN_FREE_DISK(size(Waypost.Builder::minFreeDisk), "512MiB", "With less free disk, publishers wait."),
     MAX_MESSAGE_SIZE(size(Waypost.Builder::maxMessageSize), "16MiB", "The largest body."),
     MAX_REQUEST_SIZE(size(Waypost.Builder::maxRequestSize), "16MiB", "The largest HTTP request."),

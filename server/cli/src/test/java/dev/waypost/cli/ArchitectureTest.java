@@ -17,6 +17,7 @@ import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.HistoryNote;
+import dev.waypost.engine.multiplex.ShardRouter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,10 +36,13 @@ class ArchitectureTest {
             .importPackages("dev.waypost");
 
     private static final String ENGINE = "dev.waypost.engine";
+    private static final List<Class<?>> ENTRY_POINTS = List.of(StandbyEngine.class, ShardRouter.class);
 
     /** The packages of the engine, from the top down. Those in one row do not know each other. */
     private static final List<List<String>> ENGINE_LAYERS = List.of(
             List.of(""),
+            List.of("multiplex"),
+            List.of("shard"),
             List.of("admin", "lease"),
             List.of("publish"),
             List.of("delivery", "declare"),
@@ -142,7 +146,7 @@ class ArchitectureTest {
 
     /** Reads the sources, since the compiler copies a constant's value and leaves no dependency behind. */
     @Test
-    void otherModulesThanSalvageImportOnlyTheEnginesApiAndItsEntryPoint() throws IOException {
+    void otherModulesThanSalvageImportOnlyTheEnginesApiAndItsEntryPoints() throws IOException {
         List<String> imports = new ArrayList<>();
         for (Path source : serverSources()) {
             if (source.toString().matches("\\.\\./(?!engine/|salvage/)[^/]+/src/main/.*")) {
@@ -154,15 +158,17 @@ class ArchitectureTest {
 
         assertThat(imports)
                 .isNotEmpty()
-                .allMatch(line -> line.contains(ENGINE + ".api.") || line.endsWith(ENGINE + ".StandbyEngine;"));
+                .allMatch(line -> line.contains(ENGINE + ".api.")
+                        || ENTRY_POINTS.stream().anyMatch(type -> line.endsWith(type.getName() + ";")));
     }
 
     @Test
-    void theEnginesEntryPointShowsOnlyItsApi() {
-        assertThat(PRODUCT.get(StandbyEngine.class).getMembers().stream()
+    void theEnginesEntryPointsShowOnlyItsApi() {
+        assertThat(ENTRY_POINTS.stream()
+                        .flatMap(type -> PRODUCT.get(type).getMembers().stream())
                         .filter(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
                         .flatMap(member -> member.getAllInvolvedRawTypes().stream())
-                        .filter(ArchitectureTest::isInEngine)
+                        .filter(type -> isInEngine(type) && !ENTRY_POINTS.contains(type.reflect()))
                         .map(ArchitectureTest::partOf))
                 .containsOnly("api");
     }

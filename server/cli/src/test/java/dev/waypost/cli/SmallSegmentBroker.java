@@ -27,9 +27,14 @@ final class SmallSegmentBroker implements AutoCloseable {
     private final List<Connection> connections = new CopyOnWriteArrayList<>();
 
     SmallSegmentBroker(Path folder, Retention retention) throws IOException {
+        this(folder, retention, 1);
+    }
+
+    SmallSegmentBroker(Path folder, Retention retention, int shardCount) throws IOException {
         InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         broker = Broker.start(new BrokerSettings(
                 folder,
+                shardCount,
                 anyPort,
                 null,
                 List.of(),

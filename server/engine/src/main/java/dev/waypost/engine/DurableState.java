@@ -24,9 +24,9 @@ import dev.waypost.engine.lease.LeaseRegistry;
 import dev.waypost.engine.metadata.ConsoleSessions;
 import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.PolicyRegistry;
+import dev.waypost.engine.metadata.ShardRegistry;
 import dev.waypost.engine.metadata.StartupSettingRegistry;
 import dev.waypost.engine.metadata.Topology;
-import dev.waypost.engine.metadata.TopologyFacts;
 import dev.waypost.engine.metadata.UserRegistry;
 import dev.waypost.engine.metadata.WebhookRegistry;
 import dev.waypost.engine.queue.QueueFacts;
@@ -35,11 +35,13 @@ import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.FeatureLevel;
 import dev.waypost.engine.runtime.StateMemory;
+import dev.waypost.engine.shard.Metadata;
 import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.ListRegistry;
 import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.engine.storage.PageRepairFactReader;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.RememberedIds;
@@ -54,8 +56,11 @@ import org.jspecify.annotations.Nullable;
 
 /** All durable state. {@link #replay} rebuilds it from facts, and {@link #snapshot} lists a checkpoint's facts. */
 public final class DurableState {
-    final HostCounters hostCounters = new HostCounters();
-    final StateMemory memory = new StateMemory();
+    final FactRecorder recorder;
+    final Metadata metadata;
+    final HostCounters hostCounters;
+    final StateMemory memory;
+    public final ShardRegistry shards;
     public final FeatureLevel featureLevel;
     public final UserRegistry users;
     public final PermissionRegistry permissions;
@@ -81,6 +86,7 @@ public final class DurableState {
     public final PagedLists<ExpiringId> seenIds;
     public final PagedLists<ExpiringId> cancelledIds;
     public final PagedLists<ExpiringId> decisions;
+    public final PagedLists<OutboxEntry> outbox;
     public final ListRegistry lists;
     public final RememberedIds ids;
 
@@ -89,15 +95,19 @@ public final class DurableState {
 
     public DurableState(Store store, RunnableQueues runnableQueues) {
         this.store = store;
-        FactRecorder recorder = new FactRecorder(store.journal());
+        recorder = new FactRecorder(store.journal());
+        metadata = new Metadata(recorder, store.pager(), runnableQueues);
+        hostCounters = metadata.hostCounters;
+        memory = metadata.memory;
+        shards = metadata.shards;
         featureLevel = recorder.featureLevel();
-        users = new UserRegistry(recorder, memory);
-        permissions = new PermissionRegistry(recorder, memory);
-        policies = new PolicyRegistry(recorder, memory);
-        topology = new Topology(recorder, hostCounters, memory);
+        users = metadata.users;
+        permissions = metadata.permissions;
+        policies = metadata.policies;
+        topology = metadata.topology;
         webhooks = new WebhookRegistry(recorder, topology, memory);
         startupSettings = new StartupSettingRegistry(recorder);
-        queues = new QueueRegistry(recorder, store.pager(), runnableQueues, hostCounters, memory);
+        queues = metadata.queues;
         jobs = new BulkJobRegistry(recorder, topology, memory);
         staging = new StagingArea(recorder);
         leases = new LeaseRegistry(recorder);
@@ -119,6 +129,7 @@ public final class DurableState {
         seenIds = lists.add(ListFamily.SEEN_IDS, ExpiringId.LAYOUT, null);
         cancelledIds = lists.add(ListFamily.CANCELLED_IDS, ExpiringId.LAYOUT, null);
         decisions = lists.add(ListFamily.DECISIONS, ExpiringId.LAYOUT, null);
+        outbox = lists.add(ListFamily.OUTBOX, OutboxEntry.LAYOUT, OutboxEntry::message);
         ids = new RememberedIds(recorder, seenIds, cancelledIds, decisions, topology, queues);
     }
 
@@ -135,9 +146,19 @@ public final class DurableState {
         return requireNonNull(appliedPolicies);
     }
 
+    /** Whether another shard's state shows that this one, whose journal has this end, is from an earlier time. */
+    public boolean isOlderThan(DurableState other, long endAddress) {
+        int own = shards.own();
+        boolean hasBeenSentAll = other.shards.decidesMetadata()
+                && own < other.shards.count()
+                && !other.outbox.owners().contains((long) own);
+        return other.shards.receivedSequence(own) > endAddress
+                || (hasBeenSentAll && shards.metadataVersion() < other.shards.metadataVersion());
+    }
+
     /** The core of an engine that decides on this state. The clock only measures how long a turn has taken. */
     public EngineContext newContext(EngineLimits limits, RandomGenerator random, LongSupplier nanoClock) {
-        return new EngineContext(store, limits, random, nanoClock, topology, queues, staging);
+        return new EngineContext(store, limits, random, nanoClock, topology, queues, shards, staging, outbox);
     }
 
     public MessageLister newLister() {
@@ -148,34 +169,13 @@ public final class DurableState {
         switch (FactKind.of(kind)) {
             case FEATURE_LEVEL_RAISED ->
                 FeatureLevel.FeatureLevelRaised.read(in).applyTo(featureLevel);
-            case USER_SAVED -> UserRegistry.UserSaved.read(in).applyTo(users);
-            case USER_DELETED -> UserRegistry.UserDeleted.read(in).applyTo(users);
             case SESSION_OPENED -> ConsoleSessions.SessionOpened.read(in).applyTo(users.sessions());
             case SESSION_CLOSED -> ConsoleSessions.SessionClosed.read(in).applyTo(users.sessions());
-            case PERMISSION_GRANTED ->
-                PermissionRegistry.PermissionGranted.read(in).applyTo(permissions);
-            case PERMISSION_REVOKED ->
-                PermissionRegistry.PermissionRevoked.read(in).applyTo(permissions);
-            case POLICY_SAVED -> PolicyRegistry.PolicySaved.read(in).applyTo(policies);
-            case POLICY_DELETED -> PolicyRegistry.PolicyDeleted.read(in).applyTo(policies);
             case WEBHOOK_SAVED -> WebhookRegistry.WebhookSaved.read(in).applyTo(webhooks);
             case WEBHOOK_DELETED -> WebhookRegistry.WebhookDeleted.read(in).applyTo(webhooks);
             case SETTING_VALUES_SAVED ->
                 StartupSettingRegistry.SettingValuesSaved.read(in).applyTo(startupSettings);
-            case VIRTUAL_HOST_DELETED -> topology.apply(MessageFacts.VirtualHostDeleted.read(in));
-            case VIRTUAL_HOST_DESCRIBED ->
-                TopologyFacts.VirtualHostDescribed.read(in).applyTo(topology);
-            case VIRTUAL_HOST_CREATED ->
-                TopologyFacts.VirtualHostCreated.read(in).applyTo(topology);
-            case EXCHANGE_DECLARED -> TopologyFacts.ExchangeDeclared.read(in).applyTo(topology);
-            case EXCHANGE_DELETED -> TopologyFacts.ExchangeDeleted.read(in).applyTo(topology);
-            case BOUND -> TopologyFacts.Bound.read(in).applyTo(topology);
-            case UNBOUND -> TopologyFacts.Unbound.read(in).applyTo(topology);
-            case QUEUE_DECLARED -> QueueFacts.QueueDeclared.read(in).applyTo(queues);
-            case QUEUE_DELETED -> queues.apply(MessageFacts.QueueDeleted.read(in));
             case QUEUE_PURGED -> queues.apply(MessageFacts.QueuePurged.read(in));
-            case QUEUE_OWNER_SET -> QueueFacts.QueueOwnerSet.read(in).applyTo(queues);
-            case QUEUE_POLICY_SET -> QueueFacts.QueuePolicySet.read(in).applyTo(queues);
             case TTL_RAISES_SET -> QueueFacts.TtlRaisesSet.read(in).applyTo(queues);
             case QUEUE_IDS_USED -> QueueFacts.QueueIdsUsed.read(in).applyTo(queues);
             case ENQUEUED -> queues.apply(MessageFacts.Enqueued.read(in));
@@ -221,7 +221,9 @@ public final class DurableState {
             case JOB_SAVED -> BulkJobRegistry.JobSaved.read(in).applyTo(jobs);
             case JOB_SET_CHANGED -> BulkJobRegistry.JobSetChanged.read(in).applyTo(jobs);
             case JOB_REMOVED -> BulkJobRegistry.JobRemoved.read(in).applyTo(jobs);
+            case FORWARDS_RECEIVED -> ShardRegistry.ForwardsReceived.read(in).applyTo(shards);
             case NOTED -> {}
+            default -> metadata.replay(kind, in);
         }
     }
 
@@ -229,6 +231,7 @@ public final class DurableState {
         Snapshot snapshot =
                 new Snapshot(stored -> Message.ofStored(stored).annotations().parts(), PageRepairFactReader::new);
         featureLevel.addTo(snapshot);
+        shards.addTo(snapshot);
         users.addTo(snapshot);
         permissions.addTo(snapshot);
         policies.addTo(snapshot);

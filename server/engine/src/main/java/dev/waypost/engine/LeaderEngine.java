@@ -30,6 +30,7 @@ import dev.waypost.engine.session.ActiveConnections;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.PendingOutputs;
 import dev.waypost.engine.session.SessionRecorder;
+import dev.waypost.engine.shard.ShardCoordinator;
 import dev.waypost.store.Store;
 import dev.waypost.store.journal.Journal;
 import java.util.ArrayDeque;
@@ -59,6 +60,7 @@ final class LeaderEngine implements Engine {
     private final QueueScheduler queueScheduler;
     private final PendingSubmissions inbox;
     private final LeaseCoordinator leases;
+    private final ShardCoordinator shards;
     private final AdminOperations admin;
     private final ArrayDeque<Runnable> adminRequests = new ArrayDeque<>();
     private final boolean isNew;
@@ -82,7 +84,6 @@ final class LeaderEngine implements Engine {
         state.featureLevel.raiseTo(FeatureLevels.MIN);
         EngineWiring wiring = new EngineWiring(context, state);
         this.queueScheduler = wiring.queueScheduler;
-        this.admin = newAdmin(wiring.features, wiring.sessions);
         this.leases = new LeaseCoordinator(
                 context,
                 state.leases,
@@ -93,17 +94,27 @@ final class LeaderEngine implements Engine {
                 pendingOutputs,
                 succession.memory(),
                 this::submit);
+        this.shards = new ShardCoordinator(
+                context, state.metadata, state.recorder, succession.shards(), pendingOutputs, leases::liveNodes);
+        this.admin = newAdmin(wiring.features, wiring.sessions);
+        shards.receiveWith(state.recorder, standby.follower, admin, wiring.features.keys, wiring.features.deduplicator);
         this.inbox = new PendingSubmissions(
                 this::connectionOf,
                 RequestTable.of(
-                        wiring, new RequestHandlers(wiring.sessions, time.jobs(), journal, leases::replayTransaction)),
+                        context,
+                        wiring,
+                        shards,
+                        new RequestHandlers(wiring.sessions, time.jobs(), journal, leases::replayTransaction)),
                 queueScheduler,
-                time);
+                time,
+                context.outbox);
         time.budget().beginRound();
         leases.takeOver(
                 succession.keepsClients(),
                 survivors -> RestartCleanup.run(state, wiring.features.retries, survivors, succession.keepsClients()));
-        PatternDialectAlarms.report(admin, context.startup);
+        if (state.shards.decidesMetadata()) {
+            PatternDialectAlarms.report(admin, context.startup);
+        }
     }
 
     @Override
@@ -137,6 +148,21 @@ final class LeaderEngine implements Engine {
     }
 
     @Override
+    public void setStateShare(long bytes) {
+        state.memory.setShare(bytes);
+    }
+
+    @Override
+    public long inFlightCount() {
+        return state.queues.inFlightCount();
+    }
+
+    @Override
+    public void afterMetadata(long version, Runnable action) {
+        shards.afterMetadata(version, action);
+    }
+
+    @Override
     public void saveUser(User user) {
         state.users.save(user);
     }
@@ -158,16 +184,18 @@ final class LeaderEngine implements Engine {
 
     @Override
     public void close() {
+        shards.close();
         leases.close();
     }
 
     @Override
     public <T> void ask(Function<AdminApi, T> work, CompletableFuture<T> answer) {
         adminRequests.addLast(() -> {
+            ShardCoordinator.Progress before = shards.progress();
             Runnable reply = replyTo(work, answer);
             // If a job fails, its refusal is queued before the reply, and the future keeps the first of the two.
             time.jobs().whenFailed(failure -> pendingOutputs.add(refusalOf(failure, answer)));
-            time.jobs().whenEnded(() -> pendingOutputs.add(reply));
+            time.jobs().whenEnded(() -> shards.afterSpreading(before, () -> pendingOutputs.add(reply)));
         });
     }
 
@@ -233,6 +261,7 @@ final class LeaderEngine implements Engine {
                 new BulkJobLifecycle(context, state.jobs),
                 features.twoPhase,
                 state.startupSettings,
+                shards.admin(),
                 connections);
     }
 
@@ -280,6 +309,7 @@ final class LeaderEngine implements Engine {
      */
     private boolean seal() {
         boolean hasRoom = journal.hasRoom();
+        shards.endRound();
         leases.endRound();
         if (pendingOutputs.isUrgent()) {
             journal.seal(pendingOutputs.drain());

@@ -9,6 +9,7 @@ import dev.waypost.engine.runtime.EngineSchedulers;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.ScheduledTask;
 import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.storage.Outbox;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ final class PendingSubmissions {
     private final RequestHandlers handlers;
     private final QueueScheduler queueScheduler;
     private final EngineSchedulers time;
+    private final Outbox outbox;
     private final Map<ClientPeer, ConnectionRequests> byPeer = new HashMap<>();
     private final List<ConnectionRequests> waiting = new ArrayList<>();
 
@@ -32,7 +34,9 @@ final class PendingSubmissions {
             Function<ClientPeer, Connection> newConnection,
             RequestHandlers handlers,
             QueueScheduler queueScheduler,
-            EngineSchedulers time) {
+            EngineSchedulers time,
+            Outbox outbox) {
+        this.outbox = outbox;
         this.newConnection = newConnection;
         this.handlers = handlers;
         this.queueScheduler = queueScheduler;
@@ -97,7 +101,9 @@ final class PendingSubmissions {
         private boolean handle(Command command) {
             JobScheduler jobs = time.jobs();
             jobs.switchRequest();
+            var unused = outbox.takeTargetMask();
             boolean handled = handlers.handle(connection, command);
+            connection.setForwardedMask(connection.forwardedMask() | outbox.takeTargetMask());
             boolean awaitsJobs = jobs.areRunning();
             if (awaitsJobs) {
                 jobs.whenEnded(() -> time.scheduler().requeue(this));

@@ -6,6 +6,7 @@ import dev.waypost.engine.api.client.Command;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.ShardEvent;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.session.Channel;
@@ -13,7 +14,10 @@ import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.SessionRecorder;
 import dev.waypost.store.journal.Journal;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +42,25 @@ final class RequestHandlers {
     <R extends Request> RequestHandlers onConnection(Class<R> type, Handler<Connection, R> handler) {
         onConnection.put(type, (connection, request) -> handler.handle(connection, type.cast(request)));
         return this;
+    }
+
+    <R extends Request> RequestHandlers onConnection(List<Class<? extends R>> types, Handler<Connection, R> handler) {
+        types.forEach(type ->
+                onConnection.put(type, (connection, request) -> handler.handle(connection, type.cast(request))));
+        return this;
+    }
+
+    /** For a request that only the shard of its queue can handle. */
+    <R extends Request> RequestHandlers onQueue(
+            Class<R> type,
+            Function<R, String> queueName,
+            BiPredicate<Channel, String> isElsewhere,
+            Handler<Channel, R> handler) {
+        return onChannel(
+                type,
+                (channel, request) -> isElsewhere.test(channel, queueName.apply(request))
+                        ? new ShardEvent.Redirected()
+                        : handler.handle(channel, request));
     }
 
     <R extends Request> RequestHandlers onChannel(Class<R> type, Handler<Channel, R> handler) {

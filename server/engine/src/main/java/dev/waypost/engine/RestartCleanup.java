@@ -16,6 +16,9 @@ final class RestartCleanup {
 
     static void run(DurableState state, RetryScheduler retries, ClientRestorer survivors, boolean keepsTransient) {
         for (Queue queue : keepsTransient ? state.queues.held() : state.queues.all()) {
+            if (!queue.isLocal()) {
+                continue;
+            }
             if (queue.declaration().exclusive() ? !survivors.claim(queue) : !queue.isDurable() && !keepsTransient) {
                 state.queues.delete(queue);
             } else if (queue.inFlightCount() > 0) {
@@ -28,7 +31,8 @@ final class RestartCleanup {
                 }
             }
         }
-        for (VirtualHost host : keepsTransient ? List.<VirtualHost>of() : state.topology.hosts()) {
+        for (VirtualHost host :
+                keepsTransient || !state.shards.decidesMetadata() ? List.<VirtualHost>of() : state.topology.hosts()) {
             host.exchanges().stream()
                     .filter(exchange -> !exchange.declaration().durable())
                     .forEach(exchange -> state.topology.delete(host, exchange));

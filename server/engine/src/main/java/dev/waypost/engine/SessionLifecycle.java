@@ -5,6 +5,7 @@ import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.ShardRequest;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.delivery.DeliveryWiring;
@@ -53,6 +54,15 @@ final class SessionLifecycle implements ActiveConnections {
     }
 
     Event connect(Connection connection, Request.Connect request) {
+        return connect(connection, request, ++loginCount, true);
+    }
+
+    Event join(Connection connection, ShardRequest.Join request) {
+        connection.markMultiplexed();
+        return connect(connection, request.login(), request.id(), request.isHome());
+    }
+
+    private Event connect(Connection connection, Request.Connect request, long id, boolean isHome) {
         if (connection.isForceClosed()) {
             throw ReplyCode.CONNECTION_FORCED.because("the connection has been closed");
         }
@@ -61,14 +71,14 @@ final class SessionLifecycle implements ActiveConnections {
             throw ReplyCode.NOT_ALLOWED.because("vhost " + request.virtualHost() + " not found");
         }
         Permission permission = permissionOf(request.user(), host, request.trusted());
-        if (permission == null) {
+        if (permission == null && isHome) {
             throw ReplyCode.NOT_ALLOWED.because(
                     "access to vhost '%s' refused for user '%s'".formatted(host.name(), request.user()));
         }
         User user = state.users.find(request.user());
         boolean mayImpersonate = user != null && user.tags().contains("impersonator");
         Connection.Login login = new Connection.Login(
-                ++loginCount,
+                id,
                 request.user(),
                 host,
                 request.origin(),
@@ -76,7 +86,8 @@ final class SessionLifecycle implements ActiveConnections {
                 request.wantsCancelNotice(),
                 request.trusted(),
                 mayImpersonate,
-                mayImpersonate || (user != null && user.isAdministrator()));
+                mayImpersonate || (user != null && user.isAdministrator()),
+                isHome);
         limit.admit(login, connection.account());
         logIn(connection, login, permission);
         return Event.DONE;
@@ -84,15 +95,9 @@ final class SessionLifecycle implements ActiveConnections {
 
     @Override
     public void restore(Connection connection, Connection.Login login) {
-        Permission permission = permissionOf(login.user(), login.host(), login.trusted());
         loginCount = Math.max(loginCount, login.id());
         limit.restore(login);
-        logIn(
-                connection,
-                login,
-                permission != null
-                        ? permission
-                        : Permission.none(login.user(), login.host().name()));
+        logIn(connection, login, permissionOf(login.user(), login.host(), login.trusted()));
     }
 
     Event splitBodySent(Connection connection) {
@@ -139,9 +144,12 @@ final class SessionLifecycle implements ActiveConnections {
         return trusted ? Permission.full(user, host.name()) : state.permissions.find(user, host.name());
     }
 
-    private void logIn(Connection connection, Connection.Login login, Permission permission) {
+    private void logIn(Connection connection, Connection.Login login, @Nullable Permission permission) {
         connection.logIn(login);
-        connection.setPermission(permission);
+        connection.setPermission(
+                permission != null
+                        ? permission
+                        : Permission.none(login.user(), login.host().name()));
         loggedIn.add(connection);
     }
 

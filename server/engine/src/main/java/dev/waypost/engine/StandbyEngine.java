@@ -27,7 +27,7 @@ public final class StandbyEngine implements RoundRunner {
     final Store store;
     final RunnableQueues runnableQueues = new RunnableQueues();
     final DurableState state;
-    private final PolicyFollower follower;
+    final PolicyFollower follower;
     private boolean stopping;
     private @Nullable Runnable whenStopped;
 
@@ -81,6 +81,15 @@ public final class StandbyEngine implements RoundRunner {
     /** Callable from any thread, also after promotion. It keeps no other state on the heap. */
     public IntSupplier featureLevel() {
         return state.featureLevel::current;
+    }
+
+    public int shardCount() {
+        return state.shards.count();
+    }
+
+    /** Whether another shard's state shows that this one's is from an earlier time, as after a partial restore. */
+    public boolean isOlderThan(StandbyEngine other) {
+        return state.isOlderThan(other.state, store.journal().endAddress());
     }
 
     /** What counts against {@code max-state-memory}, also after promotion. */

@@ -112,6 +112,7 @@ public final class ComparableState {
             case SEEN_IDS -> state.seenIds;
             case CANCELLED_IDS -> state.cancelledIds;
             case DECISIONS -> state.decisions;
+            case OUTBOX -> state.outbox;
         };
     }
 }

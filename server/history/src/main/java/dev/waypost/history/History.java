@@ -2,11 +2,13 @@ package dev.waypost.history;
 
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.history.index.HistoryIndexer;
+import dev.waypost.history.index.HistorySnapshot;
 import dev.waypost.history.index.StaleSnapshotException;
 import dev.waypost.history.job.BulkJobRunner;
 import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.history.trace.HistoryReader;
-import dev.waypost.store.Store;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Semaphore;
@@ -21,9 +23,8 @@ public final class History {
     private static final Logger LOG = LoggerFactory.getLogger(History.class);
     private static final int MAX_WAITING_READS = 64;
 
-    private final Store store;
     private final BrokerAccess broker;
-    private final HistoryIndexer indexer;
+    private final List<HistoryIndexer> indexers = new ArrayList<>();
     private final Executor indexThread;
     private final Executor readThreads;
     private final BulkJobRunner jobs;
@@ -31,10 +32,8 @@ public final class History {
     private final AtomicBoolean indexing = new AtomicBoolean();
     private @Nullable String lastWarning;
 
-    public History(Store store, BrokerAccess broker, Executor indexThread, Executor readThreads, Executor jobThreads) {
-        this.store = store;
+    public History(BrokerAccess broker, Executor indexThread, Executor readThreads, Executor jobThreads) {
         this.broker = broker;
-        this.indexer = new HistoryIndexer(store);
         this.indexThread = indexThread;
         this.readThreads = readThreads;
         this.jobs = new BulkJobRunner(broker, jobThreads, this::open);
@@ -71,12 +70,23 @@ public final class History {
     }
 
     private HistoryReader open(String user, String host) {
-        return new HistoryReader(broker, store.blobs(), () -> indexer.update(broker::isRunning), user, host);
+        return new HistoryReader(broker, this::update, user, host);
+    }
+
+    private List<HistorySnapshot> update() {
+        return indexers().stream()
+                .map(indexer -> indexer.update(broker::isRunning))
+                .toList();
+    }
+
+    private synchronized List<HistoryIndexer> indexers() {
+        broker.stores().stream().skip(indexers.size()).map(HistoryIndexer::new).forEach(indexers::add);
+        return List.copyOf(indexers);
     }
 
     private void catchUp() {
         try {
-            indexer.update(broker::isRunning);
+            update();
             lastWarning = null;
         } catch (RuntimeException failure) {
             if (!failure.toString().equals(lastWarning)) {

@@ -14,7 +14,6 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.engine.harness.TestClient;
-import dev.waypost.history.job.BulkJobRunner;
 import dev.waypost.history.job.DeadLetterAction;
 import dev.waypost.history.job.MessageSelection;
 import dev.waypost.history.job.ResendAction;
@@ -114,19 +113,21 @@ class DurableJobsTest {
     void oneUsersJobsDoNotPushOutAnothersDryRun() {
         send("a");
         String first = fixture.run(fixture.create(action(), true)).id();
-        fixture.callEngine(admin -> {
+        fixture.callMetadata(admin -> {
             admin.accounts().save(new User("bob", PasswordHash.NONE, List.of()));
             return admin.accounts().grant(Permission.full("bob", SimulatedEngine.HOST));
         });
 
-        List<String> bobs = Stream.generate(() -> fixture.callEngine(admin -> admin.jobs()
-                        .stop(BulkJobRunner.create(
-                                admin,
-                                UUID.randomUUID().toString(),
-                                new Actor("bob", "", ""),
-                                SimulatedEngine.HOST,
-                                action(),
-                                true))
+        List<String> bobs = Stream.generate(() -> fixture.callMetadata(admin -> admin.jobs()
+                        .stop(fixture.history()
+                                .jobs()
+                                .create(
+                                        admin,
+                                        UUID.randomUUID().toString(),
+                                        new Actor("bob", "", ""),
+                                        SimulatedEngine.HOST,
+                                        action(),
+                                        true))
                         .id()))
                 .limit(BulkJobLifecycle.MAX_STORED)
                 .toList();
@@ -140,7 +141,7 @@ class DurableJobsTest {
     void aSetIsNotActedOnOnceItsUsersPermissionsHaveChanged() {
         send("a");
         String id = fixture.run(fixture.create(action(), true)).id();
-        fixture.callEngine(admin -> admin.accounts().grant(Permission.none("ann", SimulatedEngine.HOST)));
+        fixture.callMetadata(admin -> admin.accounts().grant(Permission.none("ann", SimulatedEngine.HOST)));
 
         confirm(id);
 
@@ -153,7 +154,7 @@ class DurableJobsTest {
     }
 
     private boolean confirm(String id) {
-        return fixture.callEngine(admin -> admin.jobs().confirm(admin.jobs().find(id)));
+        return fixture.callMetadata(admin -> admin.jobs().confirm(admin.jobs().find(id)));
     }
 
     private void send(String id) {

@@ -101,7 +101,8 @@ class OldMessagesTest {
         passTraffic();
 
         List<MessageTrace> found = new ArrayList<>();
-        MessageSearch.run(begun, SearchFilter.ALL, SearchCursor.START, found::add, () -> true);
+        MessageSearch.run(
+                begun, 0, SearchFilter.ALL, SearchCursor.START, (trace, after) -> found.add(trace), () -> true);
 
         assertThat(found)
                 .map(trace -> trace.message().properties().text(MessageProperty.MESSAGE_ID))

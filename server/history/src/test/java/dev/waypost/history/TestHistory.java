@@ -15,7 +15,6 @@ import dev.waypost.engine.api.message.MessageProperty;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.harness.SimulatedEngine;
 import dev.waypost.history.job.BulkAction;
-import dev.waypost.history.job.BulkJobRunner;
 import dev.waypost.history.search.MessageSearch;
 import dev.waypost.history.search.SearchCursor;
 import dev.waypost.history.search.SearchFilter;
@@ -23,6 +22,7 @@ import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;
 import dev.waypost.history.trace.MessageTrace;
+import dev.waypost.store.Store;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.simulated.SimulatedDisk;
@@ -78,7 +78,7 @@ public final class TestHistory implements BrokerAccess {
         for (SearchCursor next = SearchCursor.START; next != null; ) {
             SearchCursor from = next;
             next = read(reader -> MessageSearch.run(
-                    reader, filter, from, trace -> found.add(trace) && found.size() % 2 > 0, () -> true));
+                    reader, 0, filter, from, (trace, after) -> found.add(trace) && found.size() % 2 > 0, () -> true));
         }
         return found;
     }
@@ -105,18 +105,19 @@ public final class TestHistory implements BrokerAccess {
     }
 
     String create(BulkAction<?> action, boolean dryRun) {
-        return callEngine(admin -> BulkJobRunner.create(
-                        admin,
-                        UUID.randomUUID().toString(),
-                        new Actor("ann", "a test", ""),
-                        SimulatedEngine.HOST,
-                        action,
-                        dryRun))
+        return callMetadata(admin -> history.jobs()
+                        .create(
+                                admin,
+                                UUID.randomUUID().toString(),
+                                new Actor("ann", "a test", ""),
+                                SimulatedEngine.HOST,
+                                action,
+                                dryRun))
                 .id();
     }
 
     BulkJob run(String id) {
-        history.jobs().run(id).join();
+        history.jobs().run(0, id).join();
         return job(id);
     }
 
@@ -136,7 +137,12 @@ public final class TestHistory implements BrokerAccess {
     }
 
     @Override
-    public <T> T callEngine(Function<AdminApi, T> work) {
+    public List<Store> stores() {
+        return List.of(broker.store());
+    }
+
+    @Override
+    public <T> T callShard(int shard, Function<AdminApi, T> work) {
         if (callsLeft-- <= 0) {
             throw ReplyCode.INTERNAL_ERROR.because("the broker has stopped");
         }
@@ -167,6 +173,6 @@ public final class TestHistory implements BrokerAccess {
     private void open() {
         callsLeft = Long.MAX_VALUE;
         broker.disk().whileBusy(() -> {});
-        history = new History(broker.store(), this, Runnable::run, Runnable::run, Runnable::run);
+        history = new History(this, Runnable::run, Runnable::run, Runnable::run);
     }
 }

@@ -27,7 +27,7 @@ class WaitingDeadLettersTest {
         assertThat(fixture.ids(null, MessageState.DELAYED)).containsExactly("m");
 
         PendingDelay waiting = fixture.traceOf("m").delay();
-        boolean released = fixture.callEngine(
+        boolean released = fixture.callMetadata(
                 admin -> admin.messages().endDelay(waiting, false, new ActorRef(new Actor("ann", "a test", ""))));
         client.declare("target");
         client.bind("amq.fanout", "target", "", FieldTable.EMPTY);

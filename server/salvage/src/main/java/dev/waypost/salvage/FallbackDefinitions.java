@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /** Creates and reports stand-ins for the lost hosts, queues and administrator that a salvaged folder needs. */
 final class FallbackDefinitions {
@@ -39,7 +40,14 @@ final class FallbackDefinitions {
         caveats.add("Exchange '%s' of virtual host '%s' is lost, with its bindings.".formatted(name, host));
     }
 
-    void declareQueue(long id) {
+    /** The copy is what another shard knows of the queue. */
+    void declareQueue(long id, @Nullable Queue copy) {
+        if (copy != null && state.queues.find(copy.host(), copy.name()) == null) {
+            ensureHost(copy.host());
+            new QueueFacts.QueueDeclared(id, copy.host(), copy.declaration()).applyTo(state.queues);
+            new QueueFacts.QueuePlaced(id, copy.shard()).applyTo(state.queues);
+            return;
+        }
         String name = NAME + "." + id;
         ensureHost(NAME);
         new QueueFacts.QueueDeclared(id, NAME, new QueueDeclaration(name, true, false, false, FieldTable.EMPTY))

@@ -18,6 +18,7 @@ import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.MessageTimer;
+import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.journal.FactReader;
 import java.util.Set;
@@ -54,6 +55,9 @@ final class PostGapReplay implements FactReader {
                     VIRTUAL_HOST_CREATED,
                     KEY_HOLDER_SET,
                     DEAD_COPY_SET,
+                    SHARD_COUNT_SET,
+                    METADATA_VERSION_SET,
+                    FORWARDS_RECEIVED,
                     DEAD_COPIES_DETACHED -> () -> state.replay(kind, in);
             case VIRTUAL_HOST_DELETED -> () -> deleteHost(MessageFacts.VirtualHostDeleted.read(in));
             case VIRTUAL_HOST_DESCRIBED -> () -> describe(TopologyFacts.VirtualHostDescribed.read(in));
@@ -68,6 +72,8 @@ final class PostGapReplay implements FactReader {
                 () -> applyIfDeclared(QueueFacts.QueueOwnerSet.read(in), QueueFacts.QueueOwnerSet::queueId);
             case QUEUE_POLICY_SET ->
                 () -> applyIfDeclared(QueueFacts.QueuePolicySet.read(in), QueueFacts.QueuePolicySet::queueId);
+            case QUEUE_PLACED ->
+                () -> applyIfDeclared(QueueFacts.QueuePlaced.read(in), QueueFacts.QueuePlaced::queueId);
             case TTL_RAISES_SET ->
                 () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
             case QUEUE_PURGED ->
@@ -200,6 +206,13 @@ final class PostGapReplay implements FactReader {
             MessageTimer timer = MessageTimer.LAYOUT.read(fact.element());
             orphans.remove(timer.entry().address());
             index.delay(timer);
+        } else if (fact.family() == ListFamily.OUTBOX) {
+            // The other shard knows which entries it has taken.
+            orphans.remove(OutboxEntry.LAYOUT
+                    .read(fact.element().duplicate())
+                    .message()
+                    .address());
+            fact.applyTo(state.lists);
         } else if (Set.of(ListFamily.SEEN_IDS, ListFamily.CANCELLED_IDS, ListFamily.DECISIONS)
                 .contains(fact.family())) {
             fact.applyTo(state.lists);

@@ -1,8 +1,10 @@
 package dev.waypost.salvage;
 
 import dev.waypost.engine.DurableState;
+import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.feature.twophase.PreparedTransaction;
@@ -14,15 +16,17 @@ import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.salvage.check.CheckedJournal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over every live message: it reads and counts each, and writes it to the new folder if there is one. */
 final class SalvageScan {
-    private final DurableState state;
-    private final SalvagedIndex index;
-    private final CheckedJournal journal;
+    private final SortedMap<Integer, RecoveredShard> shards;
+    private final DurableState definitions;
     private final Set<String> caveats;
     private final @Nullable SalvagedFolderWriter writer;
     private final List<LostMessages> runs = new ArrayList<>();
@@ -30,34 +34,45 @@ final class SalvageScan {
     private long delayed;
     private long prepared;
 
-    SalvageScan(
-            DurableState state,
-            SalvagedIndex index,
-            CheckedJournal journal,
-            Set<String> caveats,
-            @Nullable SalvagedFolderWriter writer) {
-        this.state = state;
-        this.index = index;
-        this.journal = journal;
+    SalvageScan(SortedMap<Integer, RecoveredShard> shards, Set<String> caveats, @Nullable SalvagedFolderWriter writer) {
+        this.shards = shards;
+        this.definitions = Objects.requireNonNull(shards.get(Shards.METADATA)).state;
         this.caveats = caveats;
         this.writer = writer;
     }
 
-    /** The delayed messages must be those of the damaged state, since they know what has been cancelled. */
-    SalvageReport run(DelayedMessages delays) {
-        List<Queue> queues = state.queues.fromId(0).filter(Queue::isDurable).toList();
+    SalvageReport run(RandomGenerator random) {
+        List<Queue> queues =
+                definitions.queues.fromId(0).filter(Queue::isDurable).toList();
         for (Queue queue : queues) {
-            visitMessages(queue);
-            copyIds(
-                    state.seenIds,
-                    queue.id(),
-                    "Queue '" + queue.name() + "' has forgotten some ids, and may take a repeat of those.",
-                    to -> to.seenIds);
+            RecoveredShard own = shards.get(queue.shard());
+            if (own != null) {
+                visitMessages(own, queue);
+                copyIds(
+                        own.state.seenIds,
+                        queue.id(),
+                        "Queue '" + queue.name() + "' has forgotten some ids, and may take a repeat of those.",
+                        to -> to.seenIds);
+            }
+            shards.values().stream()
+                    .filter(other -> other != own && other.index.has(queue.id()))
+                    .forEach(other -> visitMessages(other, queue));
         }
+        shards.values().forEach(shard -> visitWaiting(shard, random));
+        return new SalvageReport(
+                definitions.users.all().size(), queues.size(), queued, delayed, prepared, runs, List.copyOf(caveats));
+    }
+
+    /** Visits the delayed and the prepared messages. */
+    private void visitWaiting(RecoveredShard shard, RandomGenerator random) {
+        DurableState state = shard.state;
+        // Those of the damaged state, since they know what has been cancelled.
+        DelayedMessages delays =
+                SalvagedFolderWriter.delaysOf(state, state.newContext(EngineLimits.DEFAULT, random, () -> 0));
         LossCollector losses = new LossCollector(null, runs);
-        index.drainDelayed(timer -> visit(timer, delays, losses));
+        shard.index.drainDelayed(timer -> visit(shard.journal, timer, delays, losses));
         losses.end();
-        state.preparedTransactions.all().forEach(open -> visit(open, losses));
+        state.preparedTransactions.all().forEach(open -> visit(shard.journal, open, losses));
         losses.end();
         copyIds(
                 state.decisions,
@@ -70,22 +85,22 @@ final class SalvageScan {
                 ExpiringIdSet.OWNER,
                 "Some cancellations are lost, so delayed messages that were cancelled may be delivered.",
                 null);
-        return new SalvageReport(
-                state.users.all().size(), queues.size(), queued, delayed, prepared, runs, List.copyOf(caveats));
     }
 
-    private void visitMessages(Queue queue) {
+    private void visitMessages(RecoveredShard shard, Queue queue) {
         LossCollector losses = new LossCollector(queue, runs);
-        for (SalvagedLevel level : index.levelsOf(queue.id()).values()) {
+        for (SalvagedLevel level : shard.index.levelsOf(queue.id()).values()) {
             losses.lostSomewhere(level.unlistedCount(), LostMessages.Cause.INDEX);
             losses.lostSomewhere(level.unseenCount(), LostMessages.Cause.FACTS);
-            level.drain(key -> state.keyLocks.holder(queue.id(), key), salvaged -> visit(queue, salvaged, losses));
+            level.drain(
+                    key -> shard.state.keyLocks.holder(queue.id(), key),
+                    salvaged -> visit(shard, queue, salvaged, losses));
         }
         losses.end();
     }
 
-    private void visit(Queue queue, SalvagedMessage salvaged, LossCollector losses) {
-        IntactMessage intact = IntactMessage.read(journal, salvaged.entry());
+    private void visit(RecoveredShard shard, Queue queue, SalvagedMessage salvaged, LossCollector losses) {
+        IntactMessage intact = IntactMessage.read(shard.journal, salvaged.entry());
         if (intact == null) {
             losses.lost(salvaged.entry(), salvaged.entry().enteredAtMillis());
             return;
@@ -93,11 +108,11 @@ final class SalvageScan {
         losses.intact(intact.message());
         queued++;
         if (writer != null) {
-            writer.enqueue(queue.id(), salvaged, intact);
+            writer.enqueue(queue.id(), salvaged, intact, shard.state.keyLocks);
         }
     }
 
-    private void visit(MessageTimer timer, DelayedMessages delays, LossCollector losses) {
+    private void visit(CheckedJournal journal, MessageTimer timer, DelayedMessages delays, LossCollector losses) {
         IntactMessage intact = IntactMessage.read(journal, timer.entry());
         if (intact == null) {
             losses.lost(timer.entry(), timer.dueAtMillis());
@@ -106,7 +121,8 @@ final class SalvageScan {
         Message message = intact.message();
         PendingDelay delay = new PendingDelay(
                 message, timer.entry(), timer.dueAtMillis(), timer.queued().offset());
-        if (state.topology.findHost(intact.pendingRoute().hostId()) == null || delays.isCancelledOrReleased(delay)) {
+        if (definitions.topology.findHost(intact.pendingRoute().hostId()) == null
+                || delays.isCancelledOrReleased(delay)) {
             return;
         }
         losses.intact(message);
@@ -116,8 +132,8 @@ final class SalvageScan {
         }
     }
 
-    private void visit(PreparedTransaction open, LossCollector losses) {
-        if (state.topology.findHost(open.id().hostId()) == null) {
+    private void visit(CheckedJournal journal, PreparedTransaction open, LossCollector losses) {
+        if (definitions.topology.findHost(open.id().hostId()) == null) {
             return;
         }
         for (PreparedMessage message : open.messages()) {

@@ -20,6 +20,7 @@ import dev.waypost.engine.feature.HeldMessage;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.feature.order.KeyOrdering;
+import dev.waypost.engine.feature.order.OrderKeyLocks;
 import dev.waypost.engine.feature.policy.PolicyApplier;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
@@ -43,7 +44,6 @@ final class SalvagedFolderWriter {
     private static final int UNIT_BYTES = 8 << 20;
 
     private final Store store;
-    private final DurableState former;
     private final DurableState state;
     private final EngineContext context;
     private final MessageExpiry expiry;
@@ -58,7 +58,6 @@ final class SalvagedFolderWriter {
     /** Starts by copying the former state's definitions. */
     SalvagedFolderWriter(Store store, DurableState former, RandomGenerator random, long nowMillis) {
         this.store = store;
-        this.former = former;
         this.state = new DurableState(store, new RunnableQueues());
 
         state.featureLevel.raiseTo(FeatureLevels.MAX);
@@ -85,7 +84,7 @@ final class SalvagedFolderWriter {
                 (message, entry) -> {});
     }
 
-    void enqueue(long queueId, SalvagedMessage salvaged, IntactMessage intact) {
+    void enqueue(long queueId, SalvagedMessage salvaged, IntactMessage intact, OrderKeyLocks formerLocks) {
         Queue queue = requireNonNull(state.queues.find(queueId));
         IndexEntry was = salvaged.entry();
         IndexEntry stored = context.messageStore.append(withPartsStored(intact));
@@ -99,7 +98,7 @@ final class SalvagedFolderWriter {
         if (SystemQueues.isNamedAs(queue.name(), SystemQueues.UNDECIDED)) {
             undecidedCopies.put(was.address(), new PreparedTransaction.UndecidedCopy(queueId, priority, offset, entry));
         }
-        state.keyLocks.importDeadCopy(former.keyLocks, queueId, was.address(), entry.address());
+        state.keyLocks.importDeadCopy(formerLocks, queueId, was.address(), entry.address());
         QueuedMessage old = salvaged.queued();
         resume(
                 queue,

@@ -61,6 +61,10 @@ final class SalvagedIndex {
         return levels.computeIfAbsent(queueId, unused -> new TreeMap<>(Comparator.reverseOrder()));
     }
 
+    boolean has(long queueId) {
+        return levels.containsKey(queueId);
+    }
+
     List<Long> queueIds() {
         return List.copyOf(levels.keySet());
     }

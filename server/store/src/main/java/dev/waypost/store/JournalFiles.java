@@ -56,6 +56,18 @@ public final class JournalFiles implements AutoCloseable {
                 random);
     }
 
+    /** Whether a disk has a checkpoint or a segment. */
+    public static boolean existOn(Disk disk) {
+        return disk.list().stream()
+                .anyMatch(name -> name.equals(CheckpointFile.NAME) || JournalSegments.isFileName(name));
+    }
+
+    /** Begins a journal on an empty disk, at an address above 0. */
+    public static void create(Disk disk, long firstAddress, RandomGenerator random, long nowMillis) {
+        SegmentHeader header = new SegmentHeader(firstAddress, nowMillis, random.nextLong());
+        CheckpointFile.writeEmpty(disk, SegmentWriter.createSegment(disk, JournalSegments.find(disk), header));
+    }
+
     /** Cuts the journal after its last whole unit. */
     public static JournalFiles open(Disk disk, StoreSettings settings, RandomGenerator random, long nowMillis) {
         return new JournalFiles(disk, settings, false, 0, random, nowMillis);

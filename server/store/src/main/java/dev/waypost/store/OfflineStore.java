@@ -3,10 +3,6 @@ package dev.waypost.store;
 import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.checkpoint.Retention;
 import dev.waypost.store.disk.Disk;
-import dev.waypost.store.journal.SegmentWriter;
-import dev.waypost.store.segment.JournalSegments;
-import dev.waypost.store.segment.Segment;
-import dev.waypost.store.segment.SegmentHeader;
 import java.util.random.RandomGenerator;
 
 /** Creates a store for an offline tool such as salvage. All its work runs at once, on the caller's thread. */
@@ -24,9 +20,7 @@ public final class OfflineStore {
      * @param address above 0 and above every address of the source folder, so that no old address gets a new meaning
      */
     public static Store create(Disk disk, long address, RandomGenerator random, long nowMillis) {
-        Segment first = SegmentWriter.createSegment(
-                disk, JournalSegments.find(disk), new SegmentHeader(address, nowMillis, random.nextLong()));
-        CheckpointFile.writeEmpty(disk, first);
+        JournalFiles.create(disk, address, random, nowMillis);
         Store store = new Store(disk, SETTINGS, EXECUTORS, random, nowMillis);
         store.replay((kind, fact) -> {});
         store.journal().setTime(nowMillis);

@@ -21,12 +21,14 @@ import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.JournalSegments;
 import dev.waypost.store.segment.ReplicaReader;
 import dev.waypost.store.segment.Replicas;
+import dev.waypost.store.segment.Segment;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /** An open data folder, checked and with any torn end cut off. Call {@link #replay} next. */
 public final class Store implements AutoCloseable {
     private final Disk disk;
+    private final StoreSettings settings;
     private final StoreExecutors executors;
     private final JournalFiles files;
     private final boolean ownsFiles;
@@ -39,6 +41,7 @@ public final class Store implements AutoCloseable {
     private final PageFiles pageFiles;
     private final IndexPager pager;
     private final BlobReader blobs;
+    private final Housekeeping housekeeping;
     private final Checkpointer checkpointer;
 
     public Store(Disk disk, StoreSettings settings, StoreExecutors executors, RandomGenerator random, long nowMillis) {
@@ -58,6 +61,7 @@ public final class Store implements AutoCloseable {
             RandomGenerator random,
             long nowMillis) {
         this.files = files;
+        this.settings = settings;
         this.ownsFiles = replicatedLog == null;
         this.disk = files.disk();
         this.damage = files.damage();
@@ -81,7 +85,7 @@ public final class Store implements AutoCloseable {
         pageFiles = new PageFiles(disk, damage, replicas.exist());
         pager = new IndexPager(
                 pageFiles, executors.engine(), executors.index(), settings.residentEntries(), journal::endAddress);
-        Housekeeping housekeeping = new Housekeeping(
+        housekeeping = new Housekeeping(
                 new StoreFiles(disk, segments, pageFiles, blobs, damage, replicas),
                 retention,
                 log::releasedAddress,
@@ -119,6 +123,27 @@ public final class Store implements AutoCloseable {
     /** Records how far the journal is synced. Call it now and then, from a thread that no message waits for. */
     public void saveSyncedAddress() {
         syncedFile.raiseTo(log.syncedAddress());
+    }
+
+    /** Keeps its caches to one of so many equal parts of their settings. */
+    public void shareCachesAmong(int storeCount) {
+        journal.setTailBytes(settings.tailBytes() / storeCount);
+        pager.setResidentBudget(settings.residentEntries() / storeCount);
+    }
+
+    /** Keeps this much history instead of what the retention says. Callable from any thread. */
+    public void setHistoryBytes(long bytes) {
+        housekeeping.setHistoryBytes(bytes);
+    }
+
+    /** The size of the segments that are not packed. Callable from any thread. */
+    public long historyBytes() {
+        long firstBase = segments.all().stream()
+                .filter(segment -> !segment.packed())
+                .mapToLong(Segment::base)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        return Math.max(0, log.releasedAddress() - firstBase);
     }
 
     /** False while the disk is so far behind that no new work should be taken on. */

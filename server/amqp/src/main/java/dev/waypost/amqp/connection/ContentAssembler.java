@@ -10,6 +10,7 @@ import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,13 +114,17 @@ final class ContentAssembler {
                     withRoomFor(fitting, payload.remaining() + missingBytes).put(WireStrings.take(payload, fitting));
             boolean last = missingBytes == 0 && !payload.hasRemaining();
             if (split && (last || collected.position() == Message.MAX_PART_BYTES)) {
-                Request part = new Request.BodyPart(collected.flip());
+                Request part = new Request.BodyPart(collected.flip(), partCount == 0 ? head() : null);
                 submitter.add(new Command(channel, PUBLISH, false, part), collected.capacity());
                 partCount++;
                 collected = null;
             }
         }
         return missingBytes == 0 && collected != null ? collected.flip() : payload;
+    }
+
+    private Message head() {
+        return Message.of(destination, Objects.requireNonNull(properties), ByteBuffer.allocate(0));
     }
 
     /** Grows the buffer by doubling, but never beyond the size of a part or of the rest of the body. */

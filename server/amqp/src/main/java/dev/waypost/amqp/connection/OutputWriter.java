@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
@@ -107,6 +108,11 @@ final class OutputWriter implements ClientPeer {
     @Override
     public MemoryAccount account() {
         return account;
+    }
+
+    @Override
+    public Executor thread() {
+        return socket.eventLoop();
     }
 
     /** For frames that do not come from the engine. Follow them with a {@link #flush}. */

@@ -16,6 +16,7 @@ public final class ClusterCommands {
                 .addSubcommand("add", new AddNodeCommand())
                 .addSubcommand("remove", new RemoveNodeCommand())
                 .addSubcommand("transfer", new TransferLeadershipCommand())
+                .addSubcommand("shards", new AddShardsCommand())
                 .addSubcommand("recover", new RecoverCommand())
                 .addSubcommand("try", new TryClusterCommand(main));
     }

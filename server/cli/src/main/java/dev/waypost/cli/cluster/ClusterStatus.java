@@ -49,6 +49,24 @@ record ClusterStatus(JsonNode json) {
         return table;
     }
 
+    int shardCount() {
+        return json.path("shards").size();
+    }
+
+    TextTable shardTable() {
+        TextTable table = new TextTable("SHARD", "LEADER", "QUEUES", "MESSAGES", "IN/S", "JOURNAL");
+        for (JsonNode shard : json.path("shards")) {
+            table.row(
+                    field(shard, "id"),
+                    field(shard, "leader"),
+                    shard.path("queues").asLong(),
+                    shard.path("messages").asLong(),
+                    Math.round(shard.path("publish_rate").asDouble()),
+                    DisplayFormat.size(shard.path("journal_bytes").asLong()));
+        }
+        return table;
+    }
+
     int featureLevel() {
         return json.path("feature_level").asInt();
     }

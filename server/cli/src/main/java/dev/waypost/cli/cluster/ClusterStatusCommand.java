@@ -6,13 +6,18 @@ import dev.waypost.cli.terminal.TextTable;
 import picocli.CommandLine.Command;
 
 /** {@code waypost cluster status}. */
-@Command(description = "Lists the nodes with their roles, lag and free disk; then the feature level, and any alarms.")
+@Command(
+        description =
+                "Lists the nodes with their roles, lag and free disk; then the shards, the feature level and any alarms.")
 final class ClusterStatusCommand extends MembershipCommand {
     @Override
     public void run() {
         ClusterStatus status = status();
         printResult(status.json(), () -> {
             terminal.print(status.table());
+            if (status.shardCount() > 1) {
+                printSection(status.shardTable());
+            }
             printSection(new TextTable().pair("Feature level", status.featureLevel()));
             printSection(AlarmsCommand.table(api().list(ApiRoute.of("alarms"))));
         });

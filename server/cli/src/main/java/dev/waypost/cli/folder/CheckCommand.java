@@ -1,11 +1,8 @@
 package dev.waypost.cli.folder;
 
-import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.cli.terminal.Subcommand;
-import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FolderDisk;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -26,18 +23,15 @@ public final class CheckCommand extends Subcommand {
 
     @Override
     public void run() {
-        try (FolderDisk checked = FolderDisk.lockForReading(folder)) {
-            if (salvageTo == null) {
-                check(checked);
-            } else {
-                salvage(checked, salvageTo);
-            }
+        if (salvageTo == null) {
+            check();
+        } else {
+            salvage(salvageTo);
         }
     }
 
-    private void check(Disk checked) {
-        boolean isNode = Files.exists(folder.resolve(ClusterSettings.FOLDER).resolve(ClusterSettings.IDENTITY_FILE));
-        CheckResult found = isNode ? CheckResult.ofNode(checked, terminal) : CheckResult.of(checked, null, terminal);
+    private void check() {
+        CheckResult found = CheckResult.of(folder, null, terminal);
         report(found, (found.isSound() ? folder + " is sound, with " : "Intact are ") + found.contents() + ".");
         if (!found.isSound()) {
             throw new CommandFailure(
@@ -46,14 +40,14 @@ public final class CheckCommand extends Subcommand {
         }
     }
 
-    private void salvage(Disk checked, Path target) {
+    private void salvage(Path target) {
         if (target.toAbsolutePath()
                 .normalize()
                 .startsWith(folder.toAbsolutePath().normalize())) {
             throw CommandFailure.usage("the new folder must lie outside " + folder + ", which is not to be changed");
         }
         try (FolderDisk written = EmptyDataFolder.lock(target)) {
-            CheckResult found = CheckResult.of(checked, written, terminal);
+            CheckResult found = CheckResult.of(folder, written, terminal);
             report(found, "Wrote " + found.contents() + " to " + target + ".");
         }
     }

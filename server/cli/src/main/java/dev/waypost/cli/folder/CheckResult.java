@@ -4,57 +4,90 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.cli.terminal.CommandFailure;
+import dev.waypost.broker.cluster.ClusterSettings;
 import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Terminal;
 import dev.waypost.cli.terminal.TextTable;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.salvage.LostMessages;
 import dev.waypost.salvage.Salvage;
 import dev.waypost.salvage.SalvageReport;
+import dev.waypost.salvage.check.CheckFindings;
 import dev.waypost.salvage.check.CheckedFolder;
+import dev.waypost.store.JournalFiles;
+import dev.waypost.store.checkpoint.CheckpointFile;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.disk.FileFault;
 import dev.waypost.store.disk.FolderDisk;
-import java.io.IOException;
+import dev.waypost.store.disk.ShardFolders;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a check of a data folder found. */
 record CheckResult(List<FileFault> faults, List<String> notes, SalvageReport report) {
     /**
-     * Checks a folder that the caller has locked.
+     * Checks a stopped broker's folder. Of a cluster's node, it counts only what is known to be committed. A salvage
+     * keeps the rest too, as it may have been.
      *
      * @param salvageTo an empty folder for what is intact, if that is wanted
      */
-    static CheckResult of(Disk folder, @Nullable Disk salvageTo, Terminal terminal) {
-        return of(folder, false, salvageTo, terminal);
-    }
-
-    /** Counts only what a cluster's node knows to be committed. A salvage keeps the rest too, as it may have been. */
-    static CheckResult ofNode(Disk folder, Terminal terminal) {
-        return of(folder, true, null, terminal);
-    }
-
-    private static CheckResult of(Disk folder, boolean committedOnly, @Nullable Disk salvageTo, Terminal terminal) {
-        try (ByteProgress progress = new ByteProgress(terminal, "Reading");
-                CheckedFolder damaged = new CheckedFolder(folder, progress);
-                Scratch scratch = Scratch.create();
-                Salvage salvage = new Salvage(
-                        committedOnly ? damaged.committedOnly() : damaged,
-                        scratch.disk(),
-                        new SecureRandom(),
-                        System.currentTimeMillis())) {
-            SalvageReport report = salvageTo == null ? salvage.check() : salvage.writeTo(salvageTo);
-            return new CheckResult(
-                    damaged.findings().faults(), damaged.findings().notes(), report);
+    static CheckResult of(Path folder, @Nullable Disk salvageTo, Terminal terminal) {
+        boolean isNode = Files.exists(folder.resolve(ClusterSettings.FOLDER).resolve(ClusterSettings.IDENTITY_FILE));
+        try (OpenFolders open = new OpenFolders();
+                ByteProgress progress = new ByteProgress(terminal, "Reading")) {
+            FolderDisk root = open.add(FolderDisk.lockForReading(folder));
+            CheckedFolder first = open.check(root, progress);
+            Map<Integer, CheckFindings> findings = new TreeMap<>(Map.of(Shards.METADATA, first.findings()));
+            List<FileFault> faults = new ArrayList<>();
+            try (Salvage salvage = new Salvage(
+                    isNode && salvageTo == null ? first.committedOnly() : first,
+                    open.scratch(),
+                    new SecureRandom(),
+                    System.currentTimeMillis())) {
+                for (int shard = 1; shard < Math.max(salvage.shardCount(), ShardFolders.countIn(root)); shard++) {
+                    Path path = ShardFolders.of(folder, shard);
+                    FolderDisk disk = Files.isDirectory(path) ? open.add(FolderDisk.lockForReading(path)) : null;
+                    if (disk != null && JournalFiles.existOn(disk)) {
+                        CheckedFolder checked = open.check(disk, progress);
+                        salvage.addShard(shard, checked, open.scratch());
+                        findings.put(shard, checked.findings());
+                    } else {
+                        faults.add(new FileFault(
+                                ShardFolders.prefixOf(shard),
+                                0,
+                                "the shard's files are missing, with all of its messages"));
+                    }
+                }
+                salvage.outdatedShards()
+                        .forEach(shard -> faults.add(new FileFault(
+                                ShardFolders.prefixOf(shard) + CheckpointFile.NAME,
+                                0,
+                                "the shard's files are older than another shard's")));
+                return of(findings, faults, salvageTo == null ? salvage.check() : salvage.writeTo(salvageTo));
+            }
         }
+    }
+
+    private static CheckResult of(Map<Integer, CheckFindings> byShard, List<FileFault> faults, SalvageReport report) {
+        List<String> notes = new ArrayList<>();
+        byShard.forEach((shard, found) -> {
+            String prefix = ShardFolders.prefixOf(shard);
+            found.faults()
+                    .forEach(
+                            fault -> faults.add(new FileFault(prefix + fault.file(), fault.offset(), fault.finding())));
+            found.notes().forEach(note -> notes.add(prefix.isEmpty() ? note : prefix + ": " + note));
+        });
+        return new CheckResult(faults, notes, report);
     }
 
     boolean isSound() {
@@ -136,28 +169,5 @@ record CheckResult(List<FileFault> faults, List<String> notes, SalvageReport rep
 
     private static @Nullable String time(long millis) {
         return millis == 0 ? null : Instant.ofEpochMilli(millis).toString();
-    }
-
-    private record Scratch(Path path, FolderDisk disk) implements AutoCloseable {
-        static Scratch create() {
-            try {
-                Path path = Files.createTempDirectory("waypost-check");
-                return new Scratch(path, FolderDisk.lock(path));
-            } catch (IOException failed) {
-                throw CommandFailure.of(
-                        "cannot make a scratch folder in " + System.getProperty("java.io.tmpdir"), failed);
-            }
-        }
-
-        @Override
-        public void close() {
-            disk.close();
-            disk.list().forEach(disk::delete);
-            try {
-                Files.delete(path);
-            } catch (IOException failed) {
-                throw CommandFailure.of("cannot remove " + path, failed);
-            }
-        }
     }
 }

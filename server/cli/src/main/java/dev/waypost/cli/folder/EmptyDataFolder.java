@@ -2,12 +2,13 @@ package dev.waypost.cli.folder;
 
 import dev.waypost.cli.terminal.CommandFailure;
 import dev.waypost.store.disk.FolderDisk;
+import dev.waypost.store.disk.ShardFolders;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Makes sure that the target of a restore or a salvage is a new or empty folder. */
 final class EmptyDataFolder {
@@ -26,9 +27,8 @@ final class EmptyDataFolder {
         if (!Files.exists(folder)) {
             return;
         }
-        try (Stream<Path> files = Files.list(folder)) {
-            if (!files.allMatch(
-                    file -> IGNORED_FILES.contains(file.getFileName().toString()))) {
+        try {
+            if (!isEmpty(folder)) {
                 throw CommandFailure.of(folder + " is not empty; name a new or an empty folder");
             }
         } catch (NotDirectoryException file) {
@@ -36,5 +36,18 @@ final class EmptyDataFolder {
         } catch (IOException failed) {
             throw CommandFailure.of("cannot list " + folder, failed);
         }
+    }
+
+    /** A failed attempt also leaves the folders of its shards. */
+    private static boolean isEmpty(Path folder) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+            for (Path file : files) {
+                String name = file.getFileName().toString();
+                if (!IGNORED_FILES.contains(name) && !(ShardFolders.isName(name) && isEmpty(file))) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 }

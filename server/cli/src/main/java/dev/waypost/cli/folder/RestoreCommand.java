@@ -6,9 +6,10 @@ import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.Subcommand;
 import dev.waypost.store.backup.BackupFile;
-import dev.waypost.store.disk.FolderDisk;
+import dev.waypost.store.disk.ShardFolders;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -48,20 +49,21 @@ public final class RestoreCommand extends Subcommand {
     }
 
     private void restore(BackupFile backup) {
-        try (FolderDisk written = EmptyDataFolder.lock(folder)) {
-            try (ByteProgress progress = new ByteProgress(terminal, "Unpacking", backup.sizeBytes())) {
-                backup.unpack(written, progress);
-            }
-            CheckResult found = CheckResult.of(written, null, terminal);
-            printResult(
-                    found.toJson(),
-                    () -> found.print(terminal, "Restored " + found.contents() + " to " + folder + "."));
-            if (!found.isSound()) {
-                throw new CommandFailure(
-                        CommandFailure.Status.DAMAGED,
-                        "the folder was damaged before it was backed up; see 'waypost check " + folder
-                                + " --salvage NEW'");
-            }
+        try (OpenFolders open = new OpenFolders();
+                ByteProgress progress = new ByteProgress(terminal, "Unpacking", backup.sizeBytes())) {
+            backup.unpack(
+                    IntStream.range(0, backup.shardCount())
+                            .mapToObj(shard -> open.add(EmptyDataFolder.lock(ShardFolders.of(folder, shard))))
+                            .toList(),
+                    progress);
+        }
+        CheckResult found = CheckResult.of(folder, null, terminal);
+        printResult(
+                found.toJson(), () -> found.print(terminal, "Restored " + found.contents() + " to " + folder + "."));
+        if (!found.isSound()) {
+            throw new CommandFailure(
+                    CommandFailure.Status.DAMAGED,
+                    "the folder was damaged before it was backed up; see 'waypost check " + folder + " --salvage NEW'");
         }
     }
 }

@@ -40,6 +40,7 @@ final class QueueTables {
                 Stream.of("durable", "exclusive", "auto_delete")
                         .filter(feature -> queue.path(feature).asBoolean())
                         .collect(Collectors.joining(", ")));
+        table.pair("shard", field(queue, "shard"));
         table.pair("arguments", field(queue, "arguments"));
         table.pair("policy", (field(queue, "policy") + " " + field(queue, "effective_policy_definition")).strip());
         COUNTS.forEach(count -> table.pair(count, longField(queue, "messages_" + count)));

@@ -99,7 +99,7 @@ public final class PromotionRehearsal {
         Store store = new Store(disk, SMALL, new StoreExecutors(later, later, later, later, later), random, NOW_MILLIS);
         PromotionOptions succession = new PromotionOptions(keepsClients, new WorkMemory(Long.MAX_VALUE));
         Engine engine = new StandbyEngine(store).promote(succession, EngineLimits.DEFAULT, random, () -> 0, NOW_MILLIS);
-        engine.ask(admin -> admin.views().inFlightCount(), new CompletableFuture<>());
+        engine.ask(admin -> true, new CompletableFuture<>());
         server.startLeading(task -> tasks.add(() -> task.accept(engine)));
         return engine;
     }

@@ -222,9 +222,12 @@ class LinkCodecTest {
         return samples.map(sample -> sample.getClass().getSimpleName()).toList();
     }
 
+    /** What routers and shards tell each other stays in one process. */
     private static Stream<Class<?>> kindsOf(Class<?> type) {
         return type.isSealed()
-                ? Stream.of(type.getPermittedSubclasses()).flatMap(LinkCodecTest::kindsOf)
+                ? Stream.of(type.getPermittedSubclasses())
+                        .filter(kind -> kind != Request.Internal.class && kind != Event.Internal.class)
+                        .flatMap(LinkCodecTest::kindsOf)
                 : Stream.of(type);
     }
 

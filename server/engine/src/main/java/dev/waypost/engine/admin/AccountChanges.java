@@ -89,7 +89,7 @@ public final class AccountChanges implements AccountAdmin {
             return false;
         }
         refuseIfLastAdministrator(name);
-        connectionsOf(name).forEach(connection -> connections.forceClose(connection, "user '" + name + "' is deleted"));
+        closeConnectionsOf(name);
         revokeAll(permission -> permission.user().equals(name));
         users.delete(name);
         return true;
@@ -118,6 +118,11 @@ public final class AccountChanges implements AccountAdmin {
         return permission != null;
     }
 
+    public void closeConnectionsOf(String deletedUser) {
+        connectionsOf(deletedUser)
+                .forEach(connection -> connections.forceClose(connection, "user '" + deletedUser + "' is deleted"));
+    }
+
     private void revokeAll(Predicate<Permission> which) {
         permissions.all().stream().filter(which).forEach(permissions::revoke);
     }
@@ -132,7 +137,7 @@ public final class AccountChanges implements AccountAdmin {
         }
     }
 
-    private void applyToOpenConnections(Permission permission) {
+    public void applyToOpenConnections(Permission permission) {
         for (Connection connection : connectionsOf(permission.user())) {
             if (connection.login().host().name().equals(permission.host())) {
                 connection.setPermission(permission);

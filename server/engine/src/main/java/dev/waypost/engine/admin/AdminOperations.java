@@ -2,6 +2,7 @@ package dev.waypost.engine.admin;
 
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.admin.DeclarationCheck;
+import dev.waypost.engine.api.admin.ShardAdmin;
 import dev.waypost.engine.declare.DeclarationValidator;
 import dev.waypost.engine.feature.AlarmRegistry;
 import dev.waypost.engine.feature.policy.PolicyChanges;
@@ -24,6 +25,7 @@ public record AdminOperations(
         BulkJobLifecycle jobs,
         TwoPhaseCoordinator twoPhase,
         StartupSettingRegistry startupSettings,
+        ShardAdmin shards,
         ActiveConnections connections)
         implements AdminApi {
     @Override

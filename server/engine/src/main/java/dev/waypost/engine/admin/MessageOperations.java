@@ -113,6 +113,7 @@ public record MessageOperations(
     private static QueueSummary summaryOf(Queue queue) {
         return new QueueSummary(
                 queue.id(),
+                queue.shard(),
                 queue.host(),
                 queue.name(),
                 queue.declaration().exclusive(),

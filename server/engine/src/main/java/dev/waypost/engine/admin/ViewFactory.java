@@ -85,12 +85,12 @@ public record ViewFactory(
 
     @Override
     public List<QueueView> queuesFrom(long id) {
-        return context.queues.fromId(id).limit(QUEUES_IN_A_SLICE).map(this::of).toList();
-    }
-
-    @Override
-    public long inFlightCount() {
-        return context.queues.inFlightCount();
+        return context.queues
+                .fromId(id)
+                .filter(queue -> queue.isLocal() || delayed.forQueue(queue.id()) > 0)
+                .limit(QUEUES_IN_A_SLICE)
+                .map(this::of)
+                .toList();
     }
 
     @Override
@@ -169,6 +169,7 @@ public record ViewFactory(
         Queue dead = context.queues.findDeadQueue(queue);
         return new QueueView(
                 queue.id(),
+                queue.shard(),
                 queue.host(),
                 queue.declaration(),
                 queue.settings(),

@@ -81,6 +81,24 @@ public final class VirtualHostLifecycle implements HostAdmin {
         return host != null;
     }
 
+    /** For a host that has no queues left. */
+    public void deleteNow(VirtualHost host) {
+        clientsOf(host).forEach(connection -> close(connection, host));
+        topology.deleteHost(host.name());
+    }
+
+    private List<Connection> clientsOf(VirtualHost host) {
+        return connections.all().stream()
+                .filter(connection -> connection.login().host() == host)
+                .toList();
+    }
+
+    private void close(Connection connection, VirtualHost host) {
+        if (connection.isLoggedIn()) {
+            connections.forceClose(connection, "vhost '" + host.name() + "' is deleted");
+        }
+    }
+
     /** Clients may connect and declare queues while this job runs, so it repeats until it finds the host empty. */
     private final class Deletion implements JobScheduler.Job {
         private final VirtualHost host;
@@ -97,29 +115,16 @@ public final class VirtualHostLifecycle implements HostAdmin {
                 return false;
             }
             if (!clients.isEmpty()) {
-                close(clients.removeFirst());
+                close(clients.removeFirst(), host);
             } else if (!queuesToDelete.isEmpty()) {
                 delete(queuesToDelete.removeFirst());
             } else if (context.queues.countIn(host.name()) > 0) {
-                clients.addAll(clientsOfHost());
+                clients.addAll(clientsOf(host));
                 queuesToDelete.addAll(context.queues.inHost(host.name()));
             } else {
-                clientsOfHost().forEach(this::close);
-                topology.deleteHost(host.name());
+                deleteNow(host);
             }
             return true;
-        }
-
-        private List<Connection> clientsOfHost() {
-            return connections.all().stream()
-                    .filter(connection -> connection.login().host() == host)
-                    .toList();
-        }
-
-        private void close(Connection connection) {
-            if (connection.isLoggedIn()) {
-                connections.forceClose(connection, "vhost '" + host.name() + "' is deleted");
-            }
         }
 
         private void delete(Queue queue) {

@@ -31,6 +31,15 @@ public interface Engine extends RoundRunner {
     /** Lowers the limit on state to what another node has room for. {@code Long.MAX_VALUE} restores this node's own. */
     void capStateMemory(long bytes);
 
+    /** Keeps this shard's state to so much of that limit, since the other shards need the rest. */
+    void setStateShare(long bytes);
+
+    /** How many messages are unacked, requeued or being dead-lettered. */
+    long inFlightCount();
+
+    /** Runs the action, now or at the end of a round, once this shard has a version of the metadata. */
+    void afterMetadata(long version, Runnable action);
+
     void saveUser(User user);
 
     void submit(Submission submission);
@@ -46,7 +55,8 @@ public interface Engine extends RoundRunner {
 
     /**
      * Runs an administrative operation in a later round. The answer, or the {@link Refusal}, is given once
-     * the jobs that the operation started have ended and all their facts are durable.
+     * the jobs that the operation started have ended, all their facts are durable, and other shards have taken
+     * what they were sent.
      */
     <T> void ask(Function<AdminApi, T> work, CompletableFuture<T> answer);
 }

@@ -23,6 +23,10 @@ public final class DeclarationValidator implements DeclarationCheck {
         ResourceName resource = ResourceName.queue(queue.name(), host);
         ExchangeRequests.checkNamesExchange(queue.arguments(), "x-dead-letter-exchange", resource);
         QueueSettings settings = QueueSettings.of(ArgumentReader.strict(queue.arguments(), resource));
+        if (queue.exclusive() && settings.shardGroup() != null) {
+            ArgumentReader.strict(queue.arguments(), resource)
+                    .invalid(QueueSettings.SHARD_GROUP, "an exclusive queue is always on shard 0");
+        }
         QueueTypes.check(queue, resource);
         UnsupportedArguments.checkQueue(ArgumentReader.strict(queue.arguments(), resource));
         return settings;

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.budget.FairShare;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.ShardEvent;
 import dev.waypost.engine.api.definition.QueueDeclaration;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
@@ -25,6 +26,10 @@ public record QueueRequests(EngineContext context, PolicyChanges policies) {
                 QueueTypes.withDefault(request.queue(), channel.host().metadata());
         if (wanted.name().startsWith(DirectReplies.QUEUE)) {
             return inspectReplyAddress(channel, wanted.name());
+        }
+        if (!context.shards.decidesMetadata()
+                && context.queues.find(channel.host().name(), wanted.name()) == null) {
+            return new ShardEvent.Redirected();
         }
         if (wanted.name().isEmpty()) {
             String name = context.names.randomName("amq.gen-");
@@ -98,6 +103,9 @@ public record QueueRequests(EngineContext context, PolicyChanges policies) {
         Queue queue = context.queues.declare(channel.host().name(), wanted);
         if (wanted.exclusive()) {
             context.queueAccess.setOwner(queue, channel.connection());
+        }
+        if (channel.connection().isMultiplexed()) {
+            context.queues.place(queue, new QueuePlacement(context).shardFor(queue));
         }
         return queue;
     }

@@ -2,6 +2,7 @@ package dev.waypost.engine.delivery;
 
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.client.ShardEvent;
 import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.QueuedMessage;
@@ -62,6 +63,13 @@ public record AckHandler(
         }
         requeueAll(channel);
         return Event.DONE;
+    }
+
+    public Event recover(Channel channel) {
+        if (channel.connection().isMultiplexed()) {
+            channel.send(new ShardEvent.Revoked(channel.unacked().lastTag(), true));
+        }
+        return abandonAll(channel);
     }
 
     /** Counts a failure for each of the channel's unacked deliveries, because its connection was lost. */

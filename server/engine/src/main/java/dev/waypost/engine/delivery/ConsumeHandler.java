@@ -23,7 +23,7 @@ public record ConsumeHandler(EngineContext context, PrefetchHandler prefetchHand
     public Event consume(Channel channel, Request.Consume request) {
         String tag = request.tag().isEmpty() ? context.names.randomName("amq.ctag-") : request.tag();
         if (channel.subscriptions().containsKey(tag) || context.replies.isSubscribed(channel, tag)) {
-            throw ReplyCode.NOT_ALLOWED.because("attempt to reuse consumer tag '" + tag + "'");
+            throw Subscription.tagInUse(tag);
         }
         if (request.queue().equals(DirectReplies.QUEUE)) {
             context.replies.subscribe(channel, tag, request.autoAck());

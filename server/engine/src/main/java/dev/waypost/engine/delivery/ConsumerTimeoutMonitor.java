@@ -112,7 +112,7 @@ public final class ConsumerTimeoutMonitor {
 
     private static List<Delivery> revoke(Channel channel, Predicate<Delivery> which) {
         List<Delivery> revoked = channel.unacked().all().stream().filter(which).toList();
-        revoked.forEach(channel.unacked()::revoke);
+        revoked.forEach(channel::revoke);
         return revoked;
     }
 

@@ -15,8 +15,8 @@ import java.util.Set;
 
 /**
  * Keeps deliveries within the two totals that all consumers share: {@code max-unacked}, which also counts requeued
- * messages, and {@code max-work-memory}. Any client can free room, so a consumer that is held back is not woken by an
- * event but retried shortly.
+ * messages, and {@code max-work-memory}. Each shard has an equal part. Any client can free room, so a consumer that is
+ * held back is not woken by an event but retried shortly.
  */
 final class DeliveryLimits {
     /** In the last quarter of the limit, a consumer may hold 1/1024 of what is left, so that thousands still fit. */
@@ -52,7 +52,7 @@ final class DeliveryLimits {
         if (!autoAck && !mayHold(channel, channel.unacked().size(), head)) {
             WorkMemory memory = channel.connection().account().memory();
             throw Refusal.preconditionFailed("cannot get another message before acknowledging some: "
-                    + (limitWithin(memory) < maxUnacked || memory.isTight()
+                    + (countThatFits(memory) < maxUnacked || memory.isTight()
                             ? "max-work-memory " + memory.limitBytes()
                             : "max-unacked " + maxUnacked)
                     + " is reached");
@@ -74,7 +74,7 @@ final class DeliveryLimits {
         if (memory.isTight() && (long) held * WorkMemory.UNACKED_BYTES > memory.smallBytes()) {
             return false;
         }
-        long limit = limitWithin(memory);
+        long limit = Math.max(1, Math.min(maxUnacked, countThatFits(memory)) / context.shards.count());
         long left = limit - context.queues.inFlightCount();
         if (left > limit / 4) {
             return true;
@@ -88,8 +88,8 @@ final class DeliveryLimits {
      * Unacked messages get at most half of the work memory: closing a consumer would only requeue them, and free
      * nothing.
      */
-    private long limitWithin(WorkMemory memory) {
-        return Math.min(maxUnacked, memory.limitBytes() / 2 / WorkMemory.UNACKED_BYTES);
+    private static long countThatFits(WorkMemory memory) {
+        return memory.limitBytes() / 2 / WorkMemory.UNACKED_BYTES;
     }
 
     private void wakeSome() {

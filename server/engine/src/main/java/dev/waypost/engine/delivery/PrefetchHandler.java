@@ -61,8 +61,18 @@ public final class PrefetchHandler {
         awaitingConsume.set(channel, clock.nowMillis() + CONSUME_FOLLOWS_WITHIN_MILLIS);
     }
 
-    void consumerStarted(Channel channel) {
+    public Event consumerStarted(Channel channel) {
         awaitingConsume.clear(channel);
+        return Event.DONE;
+    }
+
+    /** No loan outlasts its request, so none lies idle here while another shard has a message for the channel. */
+    public Event lend(Channel channel, int count, Runnable runWokenQueues) {
+        channel.prefetch().lend(count);
+        wakeRoundRobin(channel);
+        runWokenQueues.run();
+        channel.prefetch().endLoan();
+        return Event.DONE;
     }
 
     /** The first consumer woken may take all the room that they share, so a different one is first each time. */
@@ -70,7 +80,7 @@ public final class PrefetchHandler {
         Map<String, Subscription> subscriptions = channel.subscriptions();
         List<Subscription> order = List.copyOf(subscriptions.values());
         order.forEach(subscription -> subscription.consumers().wake(subscription));
-        if (order.size() > 1) {
+        if (order.size() > 1 && !channel.needsLoan()) {
             subscriptions.remove(order.get(0).tag());
             subscriptions.put(order.get(0).tag(), order.get(0));
         }

@@ -3,6 +3,7 @@ package dev.waypost.engine.feature;
 import dev.waypost.engine.api.admin.AlarmAdmin;
 import dev.waypost.engine.api.message.LogText;
 import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.AlarmKind;
 import dev.waypost.engine.runtime.EngineClock;
@@ -28,11 +29,13 @@ public final class AlarmRegistry implements AlarmAdmin {
     private static final Logger LOG = LoggerFactory.getLogger(AlarmRegistry.class);
 
     private final EngineClock clock;
+    private final int shard;
     private final Map<Group, Map<@Nullable String, Alarm>> byGroupAndQueue = new HashMap<>();
     private int count;
     private long lastId;
 
-    AlarmRegistry(EngineClock clock) {
+    AlarmRegistry(EngineClock clock, int shard) {
+        this.shard = shard;
         this.clock = clock;
     }
 
@@ -55,7 +58,9 @@ public final class AlarmRegistry implements AlarmAdmin {
         }
         // Ids grow with the clock, so a dismissal that was meant for an earlier engine finds nothing.
         lastId = Math.max(lastId + 1, clock.nowMillis());
-        group.put(listedAs, new Alarm(lastId, kind, host, listedAs, null, cut, clock.nowMillis(), 1));
+        group.put(
+                listedAs,
+                new Alarm(lastId * Shards.MAX + shard, kind, host, listedAs, null, cut, clock.nowMillis(), 1));
         count++;
         LOG.warn("alarm {}: {}", kind.label(), LogText.escape(cut));
     }

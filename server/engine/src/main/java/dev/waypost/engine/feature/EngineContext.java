@@ -1,13 +1,16 @@
 package dev.waypost.engine.feature;
 
 import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.metadata.ShardRegistry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.routing.Enqueuer;
 import dev.waypost.engine.routing.Router;
+import dev.waypost.engine.routing.SystemQueueAccess;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.EngineSchedulers;
+import dev.waypost.engine.runtime.FactRecorder;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.runtime.StartupTasks;
@@ -20,6 +23,9 @@ import dev.waypost.engine.session.QueueAccess;
 import dev.waypost.engine.session.QueueLifecycle;
 import dev.waypost.engine.session.TransactionLimits;
 import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.Outbox;
+import dev.waypost.engine.storage.OutboxEntry;
+import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.store.Store;
 import java.util.function.LongSupplier;
@@ -45,8 +51,11 @@ public final class EngineContext {
     public final Topology topology;
     public final QueueRegistry queues;
     public final RunnableQueues runnableQueues;
+    public final ShardRegistry shards;
     public final StagingArea staging;
     public final MessageStore messageStore;
+    public final Outbox outbox;
+    public final SystemQueueAccess systemQueues;
     public final Router router;
     public final Enqueuer enqueuer;
 
@@ -64,11 +73,14 @@ public final class EngineContext {
             LongSupplier nanoClock,
             Topology topology,
             QueueRegistry queues,
-            StagingArea staging) {
+            ShardRegistry shards,
+            StagingArea staging,
+            PagedLists<OutboxEntry> outboxLists) {
         this.store = store;
         this.limits = limits;
         this.topology = topology;
         this.queues = queues;
+        this.shards = shards;
         this.staging = staging;
         transactionLimits = new TransactionLimits(limits.maxTransactionBytes(), limits.maxTransactionOperations());
 
@@ -78,21 +90,23 @@ public final class EngineContext {
         clock = new EngineClock(budget::beginTurn, budget::isTurnOver);
         startup = new StartupTasks(clock, budget);
         history = new HistoryRecorder(store.journal());
-        alarms = new AlarmRegistry(clock);
+        alarms = new AlarmRegistry(clock, shards.own());
         queues.onDeletion(queue -> alarms.clearQueue(queue.host(), queue.name()));
         topology.onHostDeletion(alarms::clearHost);
         HistoryLevelRecorder.register(queues, history);
 
         runnableQueues = queues.runnableQueues();
-        messageStore = new MessageStore(store, queues, runnableQueues, history);
-        router = new Router(queues, budget, limits.topology().maxBindings());
-        enqueuer = new Enqueuer(topology, messageStore, queues, clock, history);
+        messageStore = new MessageStore(store, queues, runnableQueues, history, shards);
+        outbox = new Outbox(outboxLists, new FactRecorder(store.journal()), shards, messageStore);
+        systemQueues = new SystemQueueAccess(topology, queues, shards, outbox);
+        router = new Router(queues, budget::spend, limits.topology().maxBindings());
+        enqueuer = new Enqueuer(topology, messageStore, queues, clock, history, outbox);
 
-        names = new NameGenerator(random);
+        names = new NameGenerator(random, shards.own());
         consumers = new ConsumerRegistry(queues, runnableQueues);
-        replies = new DirectReplies(names);
+        replies = new DirectReplies(names, shards, outbox);
         queueAccess = new QueueAccess(queues);
-        bindingRemoval = new BindingRemoval(topology, queues, jobs);
+        bindingRemoval = new BindingRemoval(topology, queues, jobs, shards.decidesMetadata());
         queueLifecycle = new QueueLifecycle(topology, queues, bindingRemoval, consumers, clock, jobs);
     }
 

@@ -106,6 +106,10 @@ public final class ClientRestorer {
         VirtualHost host = login == null ? null : engine.topology.findHost(login.hostId());
         if (login != null && host != null) {
             logins.restore(leased.connection(), login.in(host));
+            if (login.isMultiplexed()) {
+                leased.connection().markMultiplexed();
+                leased.connection().setForwardedMask(-1);
+            }
         }
     }
 

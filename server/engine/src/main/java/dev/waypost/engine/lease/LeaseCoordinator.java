@@ -102,6 +102,13 @@ public final class LeaseCoordinator {
         arrived.add(() -> endLeasesWhere(lease -> isNodeLost.test(lease.saved().node())));
     }
 
+    /** The nodes that have a lease. */
+    public List<String> liveNodes() {
+        return context.leases().all().stream()
+                .map(lease -> lease.saved().node())
+                .toList();
+    }
+
     public boolean hasWork() {
         return !arrived.isEmpty();
     }

@@ -116,7 +116,7 @@ public final class LeasedConnection implements ClientPeer, SessionRecorder {
             account.close();
         } else {
             if (hasChanged) {
-                SavedLogin login = connection.isLoggedIn() ? SavedLogin.of(connection.login()) : null;
+                SavedLogin login = connection.isLoggedIn() ? SavedLogin.of(connection) : null;
                 clients.record(new ConnectionSaved(
                         id, node.leaseId(), number, login, List.copyOf(connection.bodiesBeingSent()), owedAnswer));
             }

@@ -16,8 +16,11 @@ record SavedLogin(
         boolean wantsCancelNotice,
         boolean trusted,
         boolean mayImpersonate,
-        boolean mayMigrate) {
-    static SavedLogin of(Connection.Login login) {
+        boolean mayMigrate,
+        boolean isHome,
+        boolean isMultiplexed) {
+    static SavedLogin of(Connection connection) {
+        Connection.Login login = connection.login();
         return new SavedLogin(
                 login.id(),
                 login.user(),
@@ -27,7 +30,9 @@ record SavedLogin(
                 login.wantsCancelNotice(),
                 login.trusted(),
                 login.mayImpersonate(),
-                login.mayMigrate());
+                login.mayMigrate(),
+                login.isHome(),
+                connection.isMultiplexed());
     }
 
     static SavedLogin read(Decoder in) {
@@ -40,6 +45,8 @@ record SavedLogin(
                 in.flag(),
                 in.flag(),
                 in.flag(),
+                in.flag(),
+                in.flag(),
                 in.flag());
     }
 
@@ -49,11 +56,13 @@ record SavedLogin(
                 .flag(wantsCancelNotice)
                 .flag(trusted)
                 .flag(mayImpersonate)
-                .flag(mayMigrate);
+                .flag(mayMigrate)
+                .flag(isHome)
+                .flag(isMultiplexed);
     }
 
     Connection.Login in(VirtualHost host) {
         return new Connection.Login(
-                id, user, host, origin, atMillis, wantsCancelNotice, trusted, mayImpersonate, mayMigrate);
+                id, user, host, origin, atMillis, wantsCancelNotice, trusted, mayImpersonate, mayMigrate, isHome);
     }
 }

@@ -118,7 +118,7 @@ public record ControlExchange(
 
     private BiConsumer<Channel, Delivery> settle(BiConsumer<Queue, QueuedMessage> outcome) {
         return (channel, delivery) -> {
-            channel.unacked().revoke(delivery);
+            channel.revoke(delivery);
             ackHandler.finish(channel, List.of(delivery), outcome);
         };
     }

@@ -97,7 +97,7 @@ public record DueMessageRouter(EngineContext context, DelayedMessages delays, De
             delays.postpone(message, stored);
             return;
         }
-        replyAddresses.forEach(address -> context.replies.deliver(host, address, message));
+        context.replies.deliver(host, replyAddresses, message);
         delays.delayAtHops(host, route, message, stored.address());
         IncomingMessage incoming =
                 new IncomingMessage(stored, message.properties().priority(), PublishValidator.ttlMillis(message), id);
@@ -117,6 +117,14 @@ public record DueMessageRouter(EngineContext context, DelayedMessages delays, De
 
     private void moveToUnroutable(VirtualHost host, @Nullable Exchange exchange, Message message, IndexEntry stored) {
         PublishHistory.unrouted(context.history, exchange == null ? host.exchange("") : exchange, stored, false);
+        enqueueUnroutable(context, host, message, stored);
+    }
+
+    public static void enqueueUnroutable(EngineContext context, VirtualHost host, Message message, IndexEntry stored) {
+        if (!context.shards.decidesMetadata()) {
+            context.outbox.unroutable(host.id(), stored);
+            return;
+        }
         Queue unroutable = context.queues.findOrDeclareSystemQueue(host.name(), SystemQueues.UNROUTABLE, true);
         IncomingMessage incoming = new IncomingMessage(stored, 0, QueueSettings.NONE, null);
         context.enqueuer.enqueueAll(List.of(unroutable), incoming, DeadLetterClassifier.of(message));

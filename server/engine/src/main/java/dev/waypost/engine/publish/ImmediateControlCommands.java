@@ -98,7 +98,7 @@ public record ImmediateControlCommands(
             throw Refusal.preconditionFailed(
                     "the queue '%s', which the message died in, is gone".formatted(death.queue()));
         }
-        holder.unacked().revoke(delivery);
+        holder.revoke(delivery);
         ackHandler.finish(
                 holder,
                 List.of(delivery),

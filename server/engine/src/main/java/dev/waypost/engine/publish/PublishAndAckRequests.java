@@ -42,8 +42,9 @@ public record PublishAndAckRequests(
         if (parts.isEmpty()) {
             return publishWhole(channel, publish);
         }
-        Event done =
-                publishWhole(channel, new Request.Publish(publish.message().splitInto(parts), publish.mandatory()));
+        Event done = publishWhole(
+                channel,
+                new Request.Publish(publish.message().splitInto(parts), publish.mandatory(), publish.targets()));
         if (done != null) {
             context.staging.release(channel.uploadStage());
         }
@@ -63,7 +64,10 @@ public record PublishAndAckRequests(
             }
             control(channel, publish.message());
         } else if (transaction == null) {
-            publishHandler.publish(channel, routed);
+            publishHandler.publish(
+                    channel,
+                    routed,
+                    publish.targets() == null || publish.targets().isFirst());
         } else {
             transactionalPublisher.stage(channel, transaction, routed);
         }
@@ -74,7 +78,9 @@ public record PublishAndAckRequests(
     }
 
     public Event settle(Channel channel, Request.Settle settle) {
-        List<Delivery> deliveries = channel.unacked().take(settle.deliveryTag(), settle.multiple());
+        List<Delivery> deliveries = channel.connection().isMultiplexed()
+                ? channel.unacked().takeIfPresent(settle.deliveryTag(), settle.multiple())
+                : channel.unacked().take(settle.deliveryTag(), settle.multiple());
         Transaction transaction = channel.transaction();
         if (transaction == null) {
             ackHandler.settleInTurns(channel, deliveries, settle.ackType());

@@ -2,8 +2,10 @@ package dev.waypost.engine.publish;
 
 import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.MessageAnnotations.PendingRoute;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.HeldMessage;
@@ -33,7 +35,8 @@ public record PublishHandler(
         return Event.DONE;
     }
 
-    void publish(Channel channel, RoutedPublish routed) {
+    /** Of the shards that get one message, only the first counts it as published. */
+    void publish(Channel channel, RoutedPublish routed, boolean isFirst) {
         if (routed.isHeldAt(context.clock.nowMillis())) {
             storeHeld(channel, routed).start().run();
             channel.confirm(true);
@@ -42,7 +45,7 @@ public record PublishHandler(
         for (int i = 0; i < routed.delayedHops().size(); i++) {
             storeHeld(channel, routed.delayedHops().get(i)).start().run();
         }
-        boolean accepted = !routed.isStored() || enqueue(channel, routed);
+        boolean accepted = !routed.isStored() || enqueue(channel, routed, isFirst);
         if (routed.queues().isEmpty() && routed.replyAddresses().isEmpty()) {
             // Clients count on RabbitMQ's order: earlier confirms, the return, and a confirm for this message alone.
             channel.queueConfirms();
@@ -74,18 +77,20 @@ public record PublishHandler(
     }
 
     void sendRepliesAndReturn(Channel channel, RoutedPublish routed) {
-        for (String address : routed.replyAddresses()) {
-            context.replies.deliver(channel.host(), address, routed.message());
-        }
+        context.replies.deliver(channel.host(), routed.replyAddresses(), routed.message());
         if (routed.returned()) {
             channel.send(new Event.Returned(routed.message()));
         }
     }
 
     /** Returns false if a full queue rejects the message; the other queues still take it. A duplicate needs no room. */
-    private boolean enqueue(Channel channel, RoutedPublish routed) {
+    private boolean enqueue(Channel channel, RoutedPublish routed, boolean isFirst) {
         IncomingMessage incoming = routed.toIncoming(context.messageStore.append(routed.message()));
-        PublishHistory.published(context.history, channel, routed.exchange(), incoming.entry());
+        long origin = routed.message().annotations().origin();
+        if (Shards.isShared(origin)) {
+            context.history.note(new HistoryNote.Shared(origin, incoming.entry().extent()));
+        }
+        PublishHistory.published(context.history, channel, isFirst ? routed.exchange() : null, incoming.entry());
         if (routed.queues().isEmpty()) {
             PublishHistory.unrouted(context.history, routed.exchange(), incoming.entry(), routed.returned());
         }
@@ -104,6 +109,7 @@ public record PublishHandler(
             }
         }
         if (allDuplicates && accepted && channel.connection().peer().wantsDuplicateNotice()) {
+            channel.queueConfirms();
             channel.send(new Event.Duplicate());
         }
         return accepted;

@@ -6,13 +6,17 @@ import dev.waypost.engine.metadata.Exchange;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.store.index.IndexEntry;
+import org.jspecify.annotations.Nullable;
 
 /** Records in history and in the exchange's counters that a message was published, or was unroutable. */
 final class PublishHistory {
     private PublishHistory() {}
 
-    static void published(HistoryRecorder history, Channel channel, Exchange exchange, IndexEntry stored) {
-        exchange.counters().increment(Counter.PUBLISHED);
+    /** The exchange is null if another shard counts the publish. */
+    static void published(HistoryRecorder history, Channel channel, @Nullable Exchange exchange, IndexEntry stored) {
+        if (exchange != null) {
+            exchange.counters().increment(Counter.PUBLISHED);
+        }
         history.note(new HistoryNote.Published(
                 channel.host().id(), stored.extent(), history.writeActor(channel.actorRef())));
     }

@@ -25,6 +25,7 @@ import dev.waypost.engine.routing.Route;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.DirectReplies;
 import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +66,8 @@ public record PublishRouter(EngineContext context, Deduplicator deduplicator, Qu
             FieldTable kept = Delay.withoutDelay(message.headers(), exchange.isDelayed());
             message = message.withHeaders(prepare == null ? kept : PrepareHeaders.removeFrom(kept));
         }
-        Route route = context.router.routePublished(host, exchange, message);
+        Route chosen = publish.targets() == null ? null : routeTo(publish.targets());
+        Route route = chosen != null ? chosen : context.router.routePublished(host, exchange, message);
         List<Queue> targets = route.allQueues();
         PublishValidator.checkHeaders(message, targets);
         // A delayed or prepared message makes its delayed hops later, when it is routed again.
@@ -78,6 +80,22 @@ public record PublishRouter(EngineContext context, Deduplicator deduplicator, Qu
         Delay wait = delayIn(ArgumentReader.ofHeaders(message.headers()), true);
         RoutedPublish direct = checkLimits(route.queues(), publish, exchange, message, delay, null);
         return direct == null ? null : direct.withDelayedHops(route.delayedHops(), wait);
+    }
+
+    /**
+     * Null if all of the message's queues have been deleted since a router chose them: an alternate exchange may take
+     * it.
+     */
+    private @Nullable Route routeTo(Request.Publish.Targets targets) {
+        List<Long> queueIds = targets.queueIds();
+        List<Queue> queues = new ArrayList<>(queueIds.size());
+        for (long id : queueIds) {
+            Queue queue = context.queues.find(id);
+            if (queue != null) {
+                queues.add(queue);
+            }
+        }
+        return queues.isEmpty() && !queueIds.isEmpty() && targets.isOnly() ? null : new Route(queues, List.of());
     }
 
     private Delay delayIn(ArgumentReader headers, boolean atDelayedExchange) {

@@ -77,7 +77,7 @@ public final class PublishValidator {
         }
     }
 
-    private static Message withExtraRoutingKeys(Message message) {
+    public static Message withExtraRoutingKeys(Message message) {
         FieldValue cc = message.headers().get("CC");
         FieldValue bcc = message.headers().get("BCC");
         if (cc == null && bcc == null) {

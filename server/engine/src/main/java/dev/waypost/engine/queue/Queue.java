@@ -57,6 +57,8 @@ public final class Queue {
     private boolean systemQueue;
     private long policyHash;
     private long ownerId;
+    private int shard;
+    private boolean isLocal;
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
@@ -145,6 +147,16 @@ public final class Queue {
     /** In a cluster, the connection that an exclusive queue is reserved for. Otherwise 0. */
     public long ownerId() {
         return ownerId;
+    }
+
+    /** The shard that has its messages and its consumers. */
+    public int shard() {
+        return shard;
+    }
+
+    /** Every shard knows every queue. One that is not local stays empty here, and what enters it is forwarded. */
+    public boolean isLocal() {
+        return isLocal;
     }
 
     public TtlRaises ttlRaises() {
@@ -384,6 +396,11 @@ public final class Queue {
 
     void setPolicyHash(long hash) {
         policyHash = hash;
+    }
+
+    void place(int on, int ownShard) {
+        shard = on;
+        isLocal = on == ownShard;
     }
 
     void setOwnerId(long connectionId) {

@@ -80,6 +80,23 @@ public final class QueueFacts {
         }
     }
 
+    /** See {@link Queue#shard}. A queue is on the shard of the metadata until this says otherwise. */
+    public record QueuePlaced(long queueId, int shard) implements StateChange<QueueRegistry> {
+        public static QueuePlaced read(Decoder in) {
+            return new QueuePlaced(in.number(), in.smallNumber());
+        }
+
+        @Override
+        public void writeTo(Encoder out) {
+            out.number(queueId).number(shard);
+        }
+
+        @Override
+        public void applyTo(QueueRegistry queues) {
+            queues.applyPlacement(queueId, shard);
+        }
+    }
+
     /** See {@link Queue#ownerId}. */
     public record QueueReserved(long queueId, long connectionId) implements StateChange<QueueRegistry> {
         public static QueueReserved read(Decoder in) {

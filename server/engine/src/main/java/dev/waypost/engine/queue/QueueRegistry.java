@@ -13,6 +13,7 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.runtime.FactRecorder;
@@ -41,7 +42,9 @@ import org.jspecify.annotations.Nullable;
 /** All queues, and the methods that record facts about them and their messages. A queue's id is never used again. */
 public final class QueueRegistry {
     private final FactRecorder recorder;
-    private final IndexPager pager;
+    private final @Nullable IndexPager pager;
+    private final int ownShard;
+    private final int[] countByShard = new int[Shards.MAX];
     private final RunnableQueues runnableQueues;
     private final HostCounters hostCounters;
     private final StateMemory memory;
@@ -53,6 +56,7 @@ public final class QueueRegistry {
     private final List<Consumer<Queue>> systemQueueListeners = new ArrayList<>();
     private final List<Consumer<Queue>> ttlRaiseListeners = new ArrayList<>();
     private final List<Consumer<Queue>> deletionListeners = new ArrayList<>();
+    private final List<Consumer<Queue>> placementListeners = new ArrayList<>();
     private final List<Consumer<Queue>> purgeListeners = new ArrayList<>();
     private final List<BiConsumer<Queue, QueuedMessage>> removalListeners = new ArrayList<>();
     private final IncrementalSnapshotter<Queue> snapshotter = new IncrementalSnapshotter<>(QueueSnapshot::addTo);
@@ -61,14 +65,16 @@ public final class QueueRegistry {
     private long nextId;
     private long inFlightCount;
 
+    /** Without a pager, its queues can hold no message. */
     public QueueRegistry(
             FactRecorder recorder,
-            IndexPager pager,
+            @Nullable IndexPager pager,
             RunnableQueues runnableQueues,
             HostCounters hostCounters,
             StateMemory memory) {
         this.recorder = recorder;
         this.pager = pager;
+        this.ownShard = recorder.shard();
         this.runnableQueues = runnableQueues;
         this.hostCounters = hostCounters;
         this.memory = memory;
@@ -143,6 +149,10 @@ public final class QueueRegistry {
         return byHostAndName.getOrDefault(host, Map.of()).size();
     }
 
+    public int countOn(int shard) {
+        return countByShard[shard];
+    }
+
     public int count() {
         return byId.size();
     }
@@ -182,6 +192,11 @@ public final class QueueRegistry {
     /** Called when a queue that holds messages gets a longer time to live, or none. */
     public void onTtlRaise(Consumer<Queue> listener) {
         ttlRaiseListeners.add(listener);
+    }
+
+    /** Called when a queue has been given to another shard. */
+    public void onPlacement(Consumer<Queue> listener) {
+        placementListeners.add(listener);
     }
 
     public void onPurge(Consumer<Queue> listener) {
@@ -265,6 +280,14 @@ public final class QueueRegistry {
     public void setPolicyHash(Queue queue, long policyHash) {
         if (queue.policyHash() != policyHash) {
             record(new QueueFacts.QueuePolicySet(queue.id(), policyHash), queue);
+        }
+    }
+
+    /** The queue must be empty. */
+    public void place(Queue queue, int shard) {
+        if (queue.shard() != shard) {
+            record(new QueueFacts.QueuePlaced(queue.id(), shard), queue);
+            placementListeners.forEach(listener -> listener.accept(queue));
         }
     }
 
@@ -365,6 +388,7 @@ public final class QueueRegistry {
         Queue queue = get(fact.queueId());
         change(queue.id(), Queue::delete);
         held.update(queue);
+        countByShard[queue.shard()]--;
         byId.remove(queue.id());
         inOrderOfId.remove(queue.id());
         requireNonNull(byHostAndName.get(queue.host())).remove(queue.name());
@@ -377,11 +401,19 @@ public final class QueueRegistry {
     void add(long id, String host, QueueDeclaration declaration) {
         Queue queue = new Queue(
                 id, host, declaration, hostCounters.newChild(host), memory.of(host), this::newIndex, snapshotter);
+        queue.place(Shards.METADATA, ownShard);
+        countByShard[Shards.METADATA]++;
         byId.put(id, queue);
         inOrderOfId.put(id, queue);
         byHostAndName.computeIfAbsent(host, unused -> new HashMap<>()).put(queue.name(), queue);
         held.update(queue);
         useIdsBelow(id + 1);
+    }
+
+    void applyPlacement(long id, int shard) {
+        countByShard[get(id).shard()]--;
+        countByShard[shard]++;
+        change(id, queue -> queue.place(shard, ownShard));
     }
 
     void useIdsBelow(long id) {
@@ -407,7 +439,8 @@ public final class QueueRegistry {
     }
 
     private PagedIndex<IndexEntry> newIndex(Queue queue, int priority) {
-        return pager.newIndex(indexId(queue.id(), priority), IndexEntry.LAYOUT, () -> runnableQueues.wake(queue));
+        return requireNonNull(pager)
+                .newIndex(indexId(queue.id(), priority), IndexEntry.LAYOUT, () -> runnableQueues.wake(queue));
     }
 
     private void record(StateChange<QueueRegistry> fact, Queue queue) {

@@ -4,33 +4,44 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.fact.DeliveryState;
+import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.store.checkpoint.Snapshot;
 import dev.waypost.store.index.IndexEntry;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Adds one queue to a checkpoint: its declaration, its in-flight messages, and then its priority levels. */
-final class QueueSnapshot {
+public final class QueueSnapshot {
     private static final MoveReason DELIVERED = new MoveReason(MoveCause.DELIVERED);
     private static final MoveReason RELEASED = new MoveReason(MoveCause.RELEASED);
 
     private QueueSnapshot() {}
 
-    static void addTo(Queue queue, Snapshot snapshot) {
-        snapshot.add(new QueueFacts.QueueDeclared(queue.id(), queue.host(), queue.declaration()));
+    /** The facts about a queue that every shard has. */
+    public static void listMetadata(Queue queue, Consumer<Fact> facts) {
+        facts.accept(new QueueFacts.QueueDeclared(queue.id(), queue.host(), queue.declaration()));
         if (queue.isSystemQueue() != SystemQueues.isSystemByDefault(queue.declaration())) {
-            snapshot.add(new QueueFacts.QueueOwnerSet(queue.id(), queue.isSystemQueue()));
+            facts.accept(new QueueFacts.QueueOwnerSet(queue.id(), queue.isSystemQueue()));
         }
         if (queue.policyHash() != 0) {
-            snapshot.add(new QueueFacts.QueuePolicySet(queue.id(), queue.policyHash()));
+            facts.accept(new QueueFacts.QueuePolicySet(queue.id(), queue.policyHash()));
         }
+        if (queue.shard() != Shards.METADATA) {
+            facts.accept(new QueueFacts.QueuePlaced(queue.id(), queue.shard()));
+        }
+    }
+
+    static void addTo(Queue queue, Snapshot snapshot) {
+        listMetadata(queue, snapshot::add);
         if (queue.ownerId() != 0) {
             snapshot.add(new QueueFacts.QueueReserved(queue.id(), queue.ownerId()));
         }

@@ -6,6 +6,7 @@ import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.shard.KeyClaim;
 import dev.waypost.engine.api.view.Counter;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.Queue;
@@ -14,6 +15,7 @@ import dev.waypost.engine.queue.TtlRaises;
 import dev.waypost.engine.runtime.EngineClock;
 import dev.waypost.engine.runtime.HistoryRecorder;
 import dev.waypost.engine.storage.MessageStore;
+import dev.waypost.engine.storage.Outbox;
 import dev.waypost.store.index.IndexEntry;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,7 @@ public final class Enqueuer {
 
     private final EngineClock clock;
     private final HistoryRecorder history;
+    private final Outbox outbox;
     private @Nullable DuplicateFilter duplicates;
     private @Nullable ExpiryListener expiry;
 
@@ -39,13 +42,15 @@ public final class Enqueuer {
             MessageStore messageStore,
             QueueRegistry queues,
             EngineClock clock,
-            HistoryRecorder history) {
+            HistoryRecorder history,
+            Outbox outbox) {
         this.topology = topology;
         this.messageStore = messageStore;
         this.queues = queues;
 
         this.clock = clock;
         this.history = history;
+        this.outbox = outbox;
     }
 
     public void filterDuplicatesWith(DuplicateFilter filter) {
@@ -59,11 +64,22 @@ public final class Enqueuer {
     /**
      * The message's TTL starts now, and is the smaller of its own and the queue's.
      *
-     * @return null if the message is a duplicate or the queue is deleted; it is then not enqueued
+     * @return null if the message is a duplicate or the queue is deleted; it is then not enqueued. A message that is
+     *     forwarded to another shard has no offset
      */
     public @Nullable QueuedMessage enqueue(Queue queue, IncomingMessage incoming) {
         if (queue.isDeleted()) {
             return null;
+        }
+        if (!queue.isLocal()) {
+            outbox.enqueue(
+                    queue,
+                    incoming.entry(),
+                    incoming.priority(),
+                    incoming.ttlMillis(),
+                    incoming.id() != null,
+                    incoming.claim());
+            return new QueuedMessage(0, -1, incoming.entry());
         }
         if (requireNonNull(duplicates).isDuplicate(queue, incoming.id())) {
             recordNotEnqueued(queue, incoming.entry(), Counter.DUPLICATE);
@@ -102,10 +118,15 @@ public final class Enqueuer {
      * @return the copy as it stands in the first of them
      */
     public QueuedMessage enqueueCopy(MessageCopy copy, List<Queue> targets) {
+        return enqueueCopy(copy, targets, KeyClaim.NONE);
+    }
+
+    /** The claim goes along to the targets on other shards. */
+    public QueuedMessage enqueueCopy(MessageCopy copy, List<Queue> targets, KeyClaim claim) {
         long hostId = topology.host(targets.get(0).host()).id();
         Predicate<Queue> isDeadLetterIn = copy.isDeadLetterIn();
         IndexEntry stored = messageStore.appendCopy(hostId, copy.message(), isDeadLetterIn != null, copy.by());
-        IncomingMessage incoming = new IncomingMessage(stored, copy.priority(), copy.ttlMillis(), null);
+        IncomingMessage incoming = new IncomingMessage(stored, copy.priority(), copy.ttlMillis(), null, claim);
         return enqueueAll(targets, incoming, isDeadLetterIn == null ? queue -> false : isDeadLetterIn)
                 .get(0);
     }

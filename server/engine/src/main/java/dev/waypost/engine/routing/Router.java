@@ -10,13 +10,13 @@ import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.metadata.match.MatchContext;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
-import dev.waypost.engine.runtime.WorkBudget;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +28,12 @@ public final class Router {
     private static final long STEPS_PER_BINDING = 5;
 
     private final QueueRegistry queues;
-    private final WorkBudget budget;
+    private final LongConsumer spendSteps;
     private final long maxSteps;
 
-    public Router(QueueRegistry queues, WorkBudget budget, int maxBindings) {
+    public Router(QueueRegistry queues, LongConsumer spendSteps, int maxBindings) {
         this.queues = queues;
-        this.budget = budget;
+        this.spendSteps = spendSteps;
         this.maxSteps = Math.max(MIN_STEP_LIMIT, STEPS_PER_BINDING * maxBindings);
     }
 
@@ -62,7 +62,7 @@ public final class Router {
                                     new Route.DelayedHop(exchange, follow(host, exchange, context, next -> false)))
                             .toList());
         } finally {
-            budget.spend(context.steps());
+            spendSteps.accept(context.steps());
         }
     }
 

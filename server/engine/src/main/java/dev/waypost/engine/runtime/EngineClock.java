@@ -13,6 +13,7 @@ public final class EngineClock {
     private final List<DeadlineQueue<?>> steady = new ArrayList<>();
     private final List<Runnable> setBackListeners = new ArrayList<>();
     private final List<LongSupplier> pagedTimers = new ArrayList<>();
+    private final DeadlineQueue<EngineClock> nextRound = deadlines(clock -> {});
     private final BooleanSupplier turnIsOver;
     private final Runnable beginTurn;
     private long nowMillis;
@@ -73,6 +74,11 @@ public final class EngineClock {
         DeadlineQueue<K> deadlines = new DeadlineQueue<>(whenDue);
         all.add(deadlines);
         return deadlines;
+    }
+
+    /** Makes another round follow at once, for a request that waits for what this round has changed. */
+    public void requestRound() {
+        nextRound.makeDue(this);
     }
 
     /** Deadlines in {@link #steadyMillis}. */

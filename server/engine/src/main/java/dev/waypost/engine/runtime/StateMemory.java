@@ -30,6 +30,7 @@ public final class StateMemory {
     private final HostAccount ofNoHost = new HostAccount(NO_HOST);
     private long ownLimitBytes = Long.MAX_VALUE;
     private long limitBytes = Long.MAX_VALUE;
+    private long shareBytes = Long.MAX_VALUE;
     private long usedBytes;
     private @Nullable Listener listener;
 
@@ -50,6 +51,11 @@ public final class StateMemory {
         limitBytes = Math.min(ownLimitBytes, bytes);
     }
 
+    /** How much of the limit this shard may use, until it is called again. */
+    public void setShare(long bytes) {
+        shareBytes = bytes;
+    }
+
     public long usedBytes() {
         return usedBytes;
     }
@@ -63,6 +69,10 @@ public final class StateMemory {
     /** A deleted host's account lasts until all that it was charged has been given back. */
     public HostAccount of(String host) {
         return host.equals(NO_HOST) ? ofNoHost : byHost.computeIfAbsent(host, HostAccount::new);
+    }
+
+    private long usableBytes() {
+        return Math.min(limitBytes, shareBytes);
     }
 
     public interface Listener {
@@ -89,14 +99,14 @@ public final class StateMemory {
             if (hostBytes == 0) {
                 byHost.remove(host, this);
             }
-            if (wasRefused && bytes < 0 && hasRoom(limitBytes / RELIEF_DIVISOR)) {
+            if (wasRefused && bytes < 0 && hasRoom(usableBytes() / RELIEF_DIVISOR)) {
                 wasRefused = false;
                 requireNonNull(listener).relieved(host);
             }
         }
 
         public boolean hasRoom(long bytes) {
-            return bytes <= 0 || FairShare.allows(limitBytes, usedBytes, hostBytes, bytes);
+            return bytes <= 0 || FairShare.allows(usableBytes(), usedBytes, hostBytes, bytes);
         }
 
         /**
@@ -104,7 +114,7 @@ public final class StateMemory {
          * what it had to leave free is available here.
          */
         public boolean hasRoomToDeliver(long bytes) {
-            return FairShare.allows(limitBytes, usedBytes, hostBytes / 2, bytes);
+            return FairShare.allows(usableBytes(), usedBytes, hostBytes / 2, bytes);
         }
 
         /**

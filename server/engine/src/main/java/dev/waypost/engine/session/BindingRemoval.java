@@ -20,9 +20,12 @@ public final class BindingRemoval {
     private final Topology topology;
     private final QueueRegistry queues;
     private final JobScheduler jobs;
+    private final boolean decidesMetadata;
     private final Map<Target, Removal> unfinished = new HashMap<>();
 
-    public BindingRemoval(Topology topology, QueueRegistry queues, JobScheduler jobs) {
+    /** It does nothing on a shard that only copies the metadata. */
+    public BindingRemoval(Topology topology, QueueRegistry queues, JobScheduler jobs, boolean decidesMetadata) {
+        this.decidesMetadata = decidesMetadata;
         this.topology = topology;
         this.queues = queues;
         this.jobs = jobs;
@@ -67,7 +70,7 @@ public final class BindingRemoval {
     }
 
     private void start(Target target, boolean cascades) {
-        if (target.host().firstBindingTo(target.destination()) != null) {
+        if (decidesMetadata && target.host().firstBindingTo(target.destination()) != null) {
             Removal removal = new Removal(target, cascades);
             unfinished.put(target, removal);
             jobs.run(target.host().name(), removal);

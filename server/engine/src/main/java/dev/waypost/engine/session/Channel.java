@@ -3,6 +3,7 @@ package dev.waypost.engine.session;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Output;
+import dev.waypost.engine.api.client.ShardEvent;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.metadata.VirtualHost;
@@ -118,6 +119,34 @@ public final class Channel {
     boolean holdsDeliveries() {
         return unacked.size() > 0
                 || (transaction != null && !transaction.pendingAcks().isEmpty());
+    }
+
+    /** Takes a delivery back from the client, whose later ack of it is ignored. */
+    public void revoke(Delivery delivery) {
+        unacked.revoke(delivery);
+        if (connection.isMultiplexed()) {
+            send(new ShardEvent.Revoked(delivery.tag(), false));
+        }
+    }
+
+    /** Whether the channel's own limit allows another delivery. A router keeps that limit, and is asked for a loan. */
+    boolean hasPrefetchRoom() {
+        if (!borrowsPrefetch()) {
+            return !prefetch.isChannelFull();
+        }
+        if (prefetch.startsWanting()) {
+            send(new ShardEvent.PrefetchWanted());
+        }
+        return prefetch.hasLoan();
+    }
+
+    /** Whether nothing can be delivered before a router lends room. */
+    public boolean needsLoan() {
+        return borrowsPrefetch() && !prefetch.hasLoan();
+    }
+
+    private boolean borrowsPrefetch() {
+        return connection.isMultiplexed() && prefetch.perChannel() > 0;
     }
 
     public PrefetchLimits prefetch() {

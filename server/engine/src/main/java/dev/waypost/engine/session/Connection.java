@@ -36,7 +36,9 @@ public final class Connection {
 
     private List<Output> outputs = new ArrayList<>();
     private int consumerCount;
+    private int forwardedMask;
     private boolean isForceClosed;
+    private boolean isMultiplexed;
     private @Nullable Login login;
     private Permission permission = Permission.none("", "");
 
@@ -95,6 +97,25 @@ public final class Connection {
     /** The broker has closed it out of turn, so a login that is still among its waiting requests has to fail. */
     public void markForceClosed() {
         isForceClosed = true;
+    }
+
+    /** From now on it is one shard's part of a client's connection, and a router stands between it and the client. */
+    public void markMultiplexed() {
+        isMultiplexed = true;
+        recorder.connectionChanged();
+    }
+
+    /** The shards that its requests have had something forwarded to, which may not have arrived. */
+    public int forwardedMask() {
+        return forwardedMask;
+    }
+
+    public void setForwardedMask(int shards) {
+        forwardedMask = shards;
+    }
+
+    public boolean isMultiplexed() {
+        return isMultiplexed;
     }
 
     public boolean isForceClosed() {
@@ -199,6 +220,7 @@ public final class Connection {
      *
      * @param wantsCancelNotice the client supports consumer cancel notifications
      * @param mayMigrate may publish migrated messages, which can claim any exchange and any {@code x-death} header
+     * @param isHome false if another shard has admitted the client, and counts it
      */
     public record Login(
             long id,
@@ -209,7 +231,8 @@ public final class Connection {
             boolean wantsCancelNotice,
             boolean trusted,
             boolean mayImpersonate,
-            boolean mayMigrate) {
+            boolean mayMigrate,
+            boolean isHome) {
         ActorRef actorRef(String consumerTag) {
             return new ActorRef(new Actor(user, origin.label(), consumerTag));
         }

@@ -49,7 +49,7 @@ public final class ConnectionLimit {
     }
 
     private static boolean hasSocket(Connection.Login login) {
-        return !login.origin().peerHost().isEmpty();
+        return login.isHome() && !login.origin().peerHost().isEmpty();
     }
 
     private void count(Connection.Login login, int change) {

@@ -1,10 +1,14 @@
 package dev.waypost.engine.session;
 
 import dev.waypost.engine.api.client.Event;
+import dev.waypost.engine.api.client.ShardEvent;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.metadata.Exchange;
+import dev.waypost.engine.metadata.ShardRegistry;
 import dev.waypost.engine.metadata.VirtualHost;
+import dev.waypost.engine.storage.Outbox;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,11 +20,15 @@ public final class DirectReplies {
     public static final String QUEUE = "amq.rabbitmq.reply-to";
 
     private final NameGenerator nameGenerator;
+    private final ShardRegistry shards;
+    private final Outbox outbox;
     private final Map<Channel, ReplyConsumer> consumers = new HashMap<>();
     /** By address. */
     private final Map<String, Channel> channels = new HashMap<>();
 
-    public DirectReplies(NameGenerator nameGenerator) {
+    public DirectReplies(NameGenerator nameGenerator, ShardRegistry shards, Outbox outbox) {
+        this.shards = shards;
+        this.outbox = outbox;
         this.nameGenerator = nameGenerator;
     }
 
@@ -30,6 +38,11 @@ public final class DirectReplies {
         return keys.isEmpty() || (keys.size() == 1 && !isAddress(keys.get(0)))
                 ? List.of()
                 : keys.stream().filter(DirectReplies::isAddress).distinct().toList();
+    }
+
+    /** The shard that has the consumer of a reply address. */
+    public static int shardOf(String address, int shardCount) {
+        return Shards.ofName(address.substring(Math.min(address.length(), QUEUE.length() + 1)), shardCount);
     }
 
     private static boolean isAddress(String name) {
@@ -43,7 +56,11 @@ public final class DirectReplies {
         if (consumers.containsKey(channel)) {
             throw Refusal.preconditionFailed("reply consumer already set");
         }
-        add(channel, new ReplyConsumer(tag, nameGenerator.randomTwoPartName(QUEUE + ".")));
+        String address = nameGenerator.randomTwoPartName(QUEUE + ".");
+        add(channel, new ReplyConsumer(tag, address));
+        if (channel.connection().isMultiplexed()) {
+            channel.send(new ShardEvent.ReplyAddress(address));
+        }
     }
 
     /** Starts a consumer, or restores one that an earlier leader started. */
@@ -81,7 +98,23 @@ public final class DirectReplies {
         return address.equals(QUEUE) || find(host, address) != null;
     }
 
-    public void deliver(VirtualHost host, String address, Message reply) {
+    public void deliver(VirtualHost host, List<String> addresses, Message reply) {
+        int otherShards = 0;
+        for (String address : addresses) {
+            int shard = shardOf(address, shards.count());
+            if (shard == shards.own()) {
+                deliverHere(host, address, reply);
+            } else {
+                otherShards |= 1 << shard;
+            }
+        }
+        if (otherShards != 0) {
+            Shards.in(otherShards).forEach(shard -> outbox.reply(shard, host.id(), reply));
+        }
+    }
+
+    /** Does nothing unless the address is that of a consumer on this shard. */
+    public void deliverHere(VirtualHost host, String address, Message reply) {
         Channel channel = find(host, address);
         if (channel != null) {
             String tag = Objects.requireNonNull(consumers.get(channel)).tag();

@@ -1,5 +1,6 @@
 package dev.waypost.engine.session;
 
+import dev.waypost.engine.api.shard.Shards;
 import java.util.Base64;
 import java.util.random.RandomGenerator;
 
@@ -8,8 +9,10 @@ public final class NameGenerator {
     private static final int RANDOM_BYTES = 16;
 
     private final RandomGenerator random;
+    private final int shard;
 
-    public NameGenerator(RandomGenerator random) {
+    public NameGenerator(RandomGenerator random, int shard) {
+        this.shard = shard;
         this.random = random;
     }
 
@@ -26,6 +29,7 @@ public final class NameGenerator {
     private byte[] randomBytes() {
         byte[] bytes = new byte[RANDOM_BYTES];
         random.nextBytes(bytes);
+        bytes[0] = Shards.firstByteOfName(shard);
         return bytes;
     }
 }

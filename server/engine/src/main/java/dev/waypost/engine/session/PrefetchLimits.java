@@ -5,6 +5,8 @@ public final class PrefetchLimits {
     private int perConsumer;
     private int perChannel;
     private int unackedCount;
+    private int lentCount;
+    private boolean wantsLoan;
     private boolean appliesToRunningConsumers;
 
     /** The limit for a consumer that starts now. */
@@ -39,7 +41,31 @@ public final class PrefetchLimits {
         appliesToRunningConsumers = true;
     }
 
+    /** See {@link ShardRequest.LendPrefetch}. */
+    public void lend(int count) {
+        lentCount = count;
+        wantsLoan = false;
+    }
+
+    public void endLoan() {
+        lentCount = 0;
+    }
+
+    boolean hasLoan() {
+        return lentCount > 0;
+    }
+
+    /** True once between two loans, if nothing is left of the last. */
+    boolean startsWanting() {
+        boolean starts = !hasLoan() && !wantsLoan;
+        wantsLoan |= starts;
+        return starts;
+    }
+
     void count(int deliveries) {
+        if (lentCount > 0 && deliveries > 0) {
+            lentCount -= deliveries;
+        }
         unackedCount += deliveries;
     }
 }

@@ -45,6 +45,19 @@ public final class QueueAccess {
         return queue;
     }
 
+    /** Whether another shard has the queue. */
+    public boolean isElsewhere(Channel channel, String name) {
+        Queue queue = queues.find(channel.host().name(), name.isEmpty() ? channel.lastDeclaredQueue() : name);
+        if (queue == null || queue.isLocal()) {
+            return false;
+        }
+        if (!channel.connection().isMultiplexed()) {
+            // Its requests have been waiting here since before there was another shard.
+            throw ReplyCode.CONNECTION_FORCED.because("shards have been added: connect again");
+        }
+        return true;
+    }
+
     public void setOwner(Queue queue, Connection connection) {
         owners.put(queue, connection);
         connection.exclusiveQueues().add(queue);

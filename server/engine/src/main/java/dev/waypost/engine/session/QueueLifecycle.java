@@ -37,12 +37,13 @@ public final class QueueLifecycle {
         this.leases = clock.deadlines(this::leaseEnded);
         queues.onDeletion(leases::clear);
         queues.onDeclaration(this::renewLease);
+        queues.onPlacement(this::renewLease);
         queues.onReconfiguration(this::renewLease);
     }
 
     public void renewLease(Queue queue) {
         long expiresMillis = queue.settings().expiresMillis();
-        if (expiresMillis != QueueSettings.NONE) {
+        if (expiresMillis != QueueSettings.NONE && queue.isLocal()) {
             leases.set(queue, clock.nowMillis() + expiresMillis);
         } else {
             leases.clear(queue);

@@ -2,6 +2,8 @@ package dev.waypost.engine.session;
 
 import dev.waypost.engine.api.argument.ConsumerOptions;
 import dev.waypost.engine.api.fact.ActorRef;
+import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.refusal.ReplyCode;
 
 /** One consumer, as started by {@code basic.consume}. */
 public final class Subscription {
@@ -28,6 +30,10 @@ public final class Subscription {
         this.options = options;
         this.actorRef = channel.login().actorRef(tag);
         this.prefetch = channel.prefetch().perConsumer();
+    }
+
+    public static Refusal tagInUse(String tag) {
+        return ReplyCode.NOT_ALLOWED.because("attempt to reuse consumer tag '" + tag + "'");
     }
 
     /** The tag counts twice, because the actor holds a copy of it along with the connection's name. */
@@ -119,7 +125,7 @@ public final class Subscription {
     /** Whether its own limit, its channel's and its socket all allow another message. */
     public boolean hasRoom() {
         return (prefetch == 0 || unackedCount < prefetch)
-                && !channel.prefetch().isChannelFull()
-                && channel.connection().peer().hasRoom();
+                && channel.connection().peer().hasRoom()
+                && channel.hasPrefetchRoom();
     }
 }

@@ -95,9 +95,22 @@ public final class UnackedDeliveries {
             }
         }
         if (!byTag.containsKey(tag) && !revoked.contains(tag) && (tag <= 0 || tag > lastInheritedTag)) {
-            throw Refusal.preconditionFailed("unknown delivery tag " + Long.toUnsignedString(tag));
+            throw unknownTag(tag);
         }
         return multiple ? takeUpTo(tag) : List.of();
+    }
+
+    public static Refusal unknownTag(long tag) {
+        return Refusal.preconditionFailed("unknown delivery tag " + Long.toUnsignedString(tag));
+    }
+
+    /** As {@link #take}, for a tag that a router has checked, and that may have been taken back since. */
+    public List<Delivery> takeIfPresent(long tag, boolean multiple) {
+        if (multiple) {
+            return takeUpTo(tag);
+        }
+        Delivery named = byTag.remove(tag);
+        return named == null ? List.of() : List.of(named);
     }
 
     /** Removes those of these deliveries that have not been revoked. */

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
@@ -18,13 +19,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads messages that are no longer in the journal's memory, ahead of need and on the store's read threads. All readers
- * share one memory budget.
+ * of all shards share one memory budget.
  */
 final class ColdReader {
     private static final long BUDGET_BYTES = 24 << 20;
     private static final int MAX_READS_UNDER_WAY = 8;
 
     private final Store store;
+    private final IntSupplier shardCount;
     /** The least recently used first. */
     private final Map<MessageStore.Reader, ReadAheadWindow> windows = new LinkedHashMap<>(16, 0.75f, true);
 
@@ -34,7 +36,8 @@ final class ColdReader {
     private long heldBytes;
     private int readsUnderWay;
 
-    ColdReader(Store store) {
+    ColdReader(Store store, IntSupplier shardCount) {
+        this.shardCount = shardCount;
         this.store = store;
     }
 
@@ -127,7 +130,8 @@ final class ColdReader {
     }
 
     private void makeRoom() {
-        for (Iterator<ReadAheadWindow> oldest = windows.values().iterator(); heldBytes > BUDGET_BYTES; ) {
+        for (Iterator<ReadAheadWindow> oldest = windows.values().iterator();
+                heldBytes > BUDGET_BYTES / shardCount.getAsInt(); ) {
             ReadAheadWindow window = oldest.next();
             heldBytes -= window.heldBytes();
             if (window.reading) {

@@ -13,7 +13,8 @@ public enum ListFamily {
     SEEN_IDS(6),
     CANCELLED_IDS(7),
     DECISIONS(8),
-    EXPIRIES_DUE(9);
+    EXPIRIES_DUE(9),
+    OUTBOX(10);
 
     private static final IntFunction<ListFamily> BY_CODE = EnumCodes.lookUp(values(), family -> family.code);
 

@@ -8,6 +8,7 @@ import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.WireStrings;
+import dev.waypost.engine.metadata.ShardRegistry;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunnableQueues;
@@ -34,10 +35,15 @@ public final class MessageStore {
     private @Nullable Message latest;
     private long latestAddress = -1;
 
-    public MessageStore(Store store, QueueRegistry queues, RunnableQueues runnableQueues, HistoryRecorder history) {
+    public MessageStore(
+            Store store,
+            QueueRegistry queues,
+            RunnableQueues runnableQueues,
+            HistoryRecorder history,
+            ShardRegistry shards) {
         this.journal = store.journal();
         this.history = history;
-        this.coldReader = new ColdReader(store);
+        this.coldReader = new ColdReader(store, shards::count);
         this.partVerifier = new BodyPartVerifier(store);
         this.runnableQueues = runnableQueues;
         queues.onDeletion(queue -> removeReader(new QueueReader(queue, runnableQueues)));
@@ -140,9 +146,15 @@ public final class MessageStore {
         return null;
     }
 
-    /** Sets aside a delayed message that is due and {@link #unreadable}. */
-    public void quarantineDelayed(IndexEntry entry, UnreadableMessage message) {
-        requireNonNull(whenDamaged).quarantineDelayed(entry, message);
+    /**
+     * Sets aside a message that is in no queue and {@link #unreadable}. After false, the reader is woken to try again.
+     */
+    public boolean quarantineDelayed(Reader reader, IndexEntry entry, UnreadableMessage message) {
+        return requireNonNull(whenDamaged).quarantineDelayed(reader, entry, message);
+    }
+
+    public Reader readerOf(Queue queue) {
+        return new QueueReader(queue, runnableQueues);
     }
 
     public void removeReader(Reader reader) {
@@ -160,7 +172,7 @@ public final class MessageStore {
         /** Returns whether the message has left the queue. */
         boolean quarantine(Queue queue, QueuedMessage queued, UnreadableMessage message);
 
-        void quarantineDelayed(IndexEntry entry, UnreadableMessage message);
+        boolean quarantineDelayed(Reader reader, IndexEntry entry, UnreadableMessage message);
     }
 
     private record QueueReader(Queue queue, RunnableQueues runnableQueues) implements Reader {

@@ -10,7 +10,7 @@ import dev.waypost.engine.runtime.EngineClock;
 import org.junit.jupiter.api.Test;
 
 class AlarmRegistryTest {
-    private final AlarmRegistry alarms = new AlarmRegistry(new EngineClock());
+    private final AlarmRegistry alarms = new AlarmRegistry(new EngineClock(), 0);
 
     @Test
     void raisingAnAlarmAgainCountsAndKeepsTheLatestText() {

@@ -62,6 +62,10 @@ public interface SimulatedDeployment {
         return false;
     }
 
+    default boolean hasShards() {
+        return false;
+    }
+
     /** How often a new leader has taken over the clients. */
     default int takeoverCount() {
         return 0;

@@ -12,7 +12,9 @@ import dev.waypost.engine.api.client.ConnectionOrigin;
 import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.client.Submission;
 import dev.waypost.engine.api.link.PromotionOptions;
+import dev.waypost.engine.api.link.ShardLinks;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.store.Store;
 import dev.waypost.store.StoreSettings;
 import dev.waypost.store.checkpoint.Retention;
@@ -45,6 +47,7 @@ public final class SimulatedEngine implements SimulatedDeployment {
     private final RandomGenerator random;
     private final SimulatedNanoClock nanoClock;
     private EngineLimits limits = EngineLimits.DEFAULT;
+    private ShardLinks links = ShardLinks.NONE;
     private boolean marksSynced = true;
     private long nowMillis;
     private SimulatedThreads threads;
@@ -66,6 +69,11 @@ public final class SimulatedEngine implements SimulatedDeployment {
         return new SimulatedEngine(new SimulatedDisk(~seed), settings, seed, START_MILLIS);
     }
 
+    /** From the next start on. */
+    void linkWith(ShardLinks shards) {
+        links = shards;
+    }
+
     /** Leaves recovery without the file that tells it how far the journal was synced. */
     public void neverMarkSynced() {
         marksSynced = false;
@@ -81,7 +89,7 @@ public final class SimulatedEngine implements SimulatedDeployment {
     /** Recovers from the disk. Earlier clients are disconnected. */
     @Override
     public void start() {
-        start(PromotionOptions.restart());
+        start(PromotionOptions.restart(links));
     }
 
     /** Stops between two rounds, and has a new engine take over the nodes' clients as a new leader would. */
@@ -100,7 +108,9 @@ public final class SimulatedEngine implements SimulatedDeployment {
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.executors(), random, nowMillis);
         engine = new StandbyEngine(store).promote(succession, limits, random, nanoClock, nowMillis);
-        engine.ensureVirtualHost(HOST);
+        if (Shards.ofAddress(store.journal().endAddress()) == Shards.METADATA) {
+            engine.ensureVirtualHost(HOST);
+        }
         threads.start(new MeasuredRounds());
         disk.whileBusy(threads::interleave);
     }
@@ -179,9 +189,13 @@ public final class SimulatedEngine implements SimulatedDeployment {
 
     /** Runs an operator's request, and returns its answer or throws its refusal. */
     public <T> T ask(Function<? super AdminOperations, T> work) {
+        return ask(work, this);
+    }
+
+    <T> T ask(Function<? super AdminOperations, T> work, SimulatedDeployment all) {
         CompletableFuture<T> answer = new CompletableFuture<>();
         threads.runOnEngine(() -> engine.ask(admin -> work.apply((AdminOperations) admin), answer));
-        runUntilIdle();
+        all.runUntilIdle();
         assertThat(answer).isDone();
         try {
             return answer.join();

@@ -182,8 +182,12 @@ final class AutoDeleteScenario {
         return client.call(new Request.InspectQueue(temporaryQueue.name())) instanceof Event.QueueStatus;
     }
 
-    private static void compare(String queue, List<String> expected, TestClient client) {
+    private void compare(String queue, List<String> expected, TestClient client) {
         List<String> found = client.drain(queue);
+        if (broker.hasShards()) {
+            // Messages that wait on different shards have no order among them.
+            found.sort(Comparator.comparingInt(expected::indexOf));
+        }
         A_DELAYED_MESSAGE_ARRIVES_ONCE_AND_ON_TIME.check(
                 found.equals(expected), "expected " + expected + " in " + queue + " and found", found);
         expected.clear();

@@ -57,7 +57,7 @@ public final class LockstepRun {
         this.rate = new RateLimitChecker(
                 RateLimitChecker.ALGORITHMS.get(Math.floorMod(seed, RateLimitChecker.ALGORITHMS.size())));
         this.checker = new DeliveryChecker(expected, rate, coverage);
-        this.generator = new MessageGenerator(random);
+        this.generator = new MessageGenerator(random, broker.hasShards());
         this.workload = new LockstepWorkload(random, expected, generator, clients, coverage);
         this.autoDelete = new AutoDeleteScenario(random, broker, coverage);
         broker.observe((access, file) -> coverage.countAccess(access, file, recovering));

@@ -3,6 +3,7 @@ package dev.waypost.engine.lockstep;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waypost.engine.harness.SimulatedEngine;
+import dev.waypost.engine.harness.SimulatedShards;
 import dev.waypost.engine.simulation.SimulationCoverage;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,30 @@ class LockstepRunTest {
                             "get", "get without ack", "receipt", "consumer timed out", "late verdict", "clock set back")
                     .containsKeys("outage before a step", "outage after a step", "outage as time passes", "clean stop")
                     .containsKeys("checkpoint", "segment packed", "segment deleted", "cold read", "packed read");
+        }
+    }
+
+    @Test
+    @Timeout(value = 30, unit = TimeUnit.DAYS)
+    void everyDeliveryPromiseHoldsOnThreeShardsThatLoseWhatTheySendEachOther() {
+        long firstSeed = Long.getLong("simulation.seed", 1);
+        int runs = Integer.getInteger("simulation.runs", USUAL_RUNS / 2);
+        SimulationCoverage coverage = new SimulationCoverage();
+
+        for (int run = 0; run < runs; run++) {
+            new LockstepRun(firstSeed + run, coverage, (settings, seed) -> {
+                        SimulatedShards shards = new SimulatedShards(3, settings, seed);
+                        shards.loseForwardsOneIn(10);
+                        return shards;
+                    })
+                    .run();
+        }
+
+        System.out.println(runs + " runs in lockstep on shards: " + coverage.counts());
+        if (runs >= USUAL_RUNS / 2) {
+            assertThat(coverage.counts())
+                    .containsKeys("delayed fan-out", "delay cancelled", "several committed", "auto-deleted", "receipt")
+                    .containsKeys("blocked by a dead letter", "key freed by its dead letter", "due without a route");
         }
     }
 

@@ -9,10 +9,12 @@ final class MessageGenerator {
     private final RandomGenerator random;
     private final int keyCount;
     private final boolean idInHeader;
+    private final boolean hasShards;
     private long lastSerial;
     private int idSeries;
 
-    MessageGenerator(RandomGenerator random) {
+    MessageGenerator(RandomGenerator random, boolean hasShards) {
+        this.hasShards = hasShards;
         this.random = random;
         this.keyCount = 1 << random.nextInt(4);
         this.idInHeader = !oneIn(3);
@@ -32,7 +34,15 @@ final class MessageGenerator {
         return !published.id().startsWith(idSeries + "-");
     }
 
+    /** Delayed messages that wait on different shards have no order among them, so they share no key and no id. */
     PublishedMessage next(long nowMillis, boolean inTransaction) {
+        PublishedMessage next = any(nowMillis, inTransaction);
+        boolean waitsElsewhere = next.isDelayed()
+                && (next.fansOut() || inTransaction || !next.transaction().isEmpty());
+        return hasShards && waitsElsewhere ? next.withOwnIdAndNoKey() : next;
+    }
+
+    private PublishedMessage any(long nowMillis, boolean inTransaction) {
         int timing = random.nextInt(8);
         return new PublishedMessage(
                 ++lastSerial,

@@ -26,6 +26,15 @@ record PublishedMessage(
         long deliverInMillis,
         long deliverAtMillis,
         String transaction) {
+    boolean isDelayed() {
+        return deliverInMillis > 0 || deliverAtMillis > 0;
+    }
+
+    PublishedMessage withOwnIdAndNoKey() {
+        return new PublishedMessage(
+                serial, id + "-" + serial, "", queues, tags, ttlMillis, deliverInMillis, deliverAtMillis, transaction);
+    }
+
     static long serialOf(Message message) {
         return Long.parseLong(message.properties().text(MessageProperty.CORRELATION_ID));
     }

@@ -60,6 +60,7 @@ public enum Invariant {
     CLIENTS_LEAVE_NOTHING_BEHIND,
     /** Once the faults have ended, every node is served, and every request and publish gets its answer. */
     NOTHING_STALLS,
+    A_FORWARDED_MESSAGE_ARRIVES_ONCE,
     /** It recovers from every crash, throws nothing, and answers every request. */
     THE_BROKER_KEEPS_RUNNING;
 

@@ -25,7 +25,7 @@ class ColdReaderTest {
         Message message = delivered.message();
         IndexEntry entry = message.entryAt(new Extent(delivered.ref(), message.stored().length));
         broker.restart();
-        ColdReader cold = new ColdReader(broker.store());
+        ColdReader cold = new ColdReader(broker.store(), () -> 1);
         List<byte[]> takenWhenWoken = new ArrayList<>();
 
         for (int i = 0; i < 100; i++) {

@@ -4,6 +4,7 @@ import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.segment.Extent;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fact about a message or a queue, with its position and time in the journal.
  *
- * @param position its address in the journal, which orders all facts
+ * @param position its address in the journal, which orders all facts of one shard
  */
 public record TimedFact(long position, long atMillis, Fact fact) {
     public static final long NONE = -1;
@@ -56,7 +57,15 @@ public record TimedFact(long position, long atMillis, Fact fact) {
         if (fact instanceof HistoryNote.Published published) {
             return published.message();
         }
+        if (fact instanceof HistoryNote.Shared shared) {
+            return shared.message();
+        }
         return fact instanceof HistoryNote.Copied copied ? copied.copy() : null;
+    }
+
+    /** Whether it comes after a position in the same shard's journal. */
+    public boolean follows(long earlier) {
+        return position > earlier && Shards.ofAddress(position) == Shards.ofAddress(earlier);
     }
 
     /** The blob of the message, if the fact tells its size. */

@@ -9,6 +9,7 @@ import dev.waypost.history.trace.StoredMessage;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +42,11 @@ public abstract sealed class BulkAction<T> permits ResendAction, EndDelayAction,
 
     abstract void writeTo(Encoder out);
 
+    /** The queue that it acts on, if that is one. The job is kept on that queue's shard. */
+    public Optional<String> queue() {
+        return Optional.empty();
+    }
+
     /** Adds the targets in the order in which they are to be acted on. */
     abstract void find(TargetSetBuilder<T> set);
 
@@ -49,8 +55,12 @@ public abstract sealed class BulkAction<T> permits ResendAction, EndDelayAction,
     /** How a target is stored in the set, and where its message is. */
     record TargetFormat<T>(BiConsumer<T, Encoder> writer, Function<Decoder, T> reader, Function<T, Extent> blobOf) {}
 
-    /** What the engine is to do for one message, and how much that writes. */
-    record Step(long sizeBytes, Effect effect) {}
+    /**
+     * What an engine is to do for one message, and how much that writes.
+     *
+     * @param shard null for that of the job. On another, the effect may be applied twice and must then do nothing
+     */
+    record Step(@Nullable Integer shard, long sizeBytes, Effect effect) {}
 
     interface Effect {
         /** Runs on the engine's thread. Returns why the message was skipped, or null if it was not. */

@@ -8,14 +8,17 @@ import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.store.Store;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,12 +37,18 @@ public final class BulkJobRunner {
         this.readers = readers;
     }
 
-    /** Creates a job with an id that no job has yet, on the engine's thread. Call {@link #run} next. */
-    public static BulkJob create(
-            AdminApi admin, String id, Actor by, String host, BulkAction<?> action, boolean dryRun) {
+    /**
+     * Creates a job with an id that no job has yet, on the thread of the engine that is to keep it. Call {@link #run}
+     * next.
+     */
+    public BulkJob create(AdminApi admin, String id, Actor by, String host, BulkAction<?> action, boolean dryRun) {
         long rights = HistoryReader.hashOfRights(admin, admin.accounts().requirePermission(by.user(), host));
         Encoder request = new Encoder();
         action.writeTo(request);
+        List<Store> stores = broker.stores();
+        if (stores.size() > 1) {
+            request.list(stores, (store, ends) -> ends.number(store.journal().releasedAddress()));
+        }
         return admin.jobs()
                 .create(
                         host,
@@ -60,55 +69,60 @@ public final class BulkJobRunner {
      *
      * @return completes when the job is no longer active, with the refusal that ended it, if one did
      */
-    public CompletableFuture<Optional<Refusal>> run(String id) {
-        return CompletableFuture.supplyAsync(() -> work(id), threads);
+    public CompletableFuture<Optional<Refusal>> run(int shard, String id) {
+        return CompletableFuture.supplyAsync(() -> work(shard, id), threads);
     }
 
     /** Resumes, in the background, the jobs that a restart or a change of leader has interrupted. */
     public void resume() {
-        var unused = CompletableFuture.runAsync(
-                () -> broker.callEngine(admin -> admin.jobs().interrupted())
-                        .forEach(id -> threads.execute(() -> work(id))),
-                threads);
+        IntStream.range(0, broker.stores().size()).forEach(shard -> {
+            var unused = CompletableFuture.runAsync(
+                    () -> broker.callShard(shard, admin -> admin.jobs().interrupted())
+                            .forEach(id -> threads.execute(() -> work(shard, id))),
+                    threads);
+        });
     }
 
-    private Optional<Refusal> work(String id) {
+    private Optional<Refusal> work(int shard, String id) {
         try {
-            broker.callEngine(admin -> Optional.ofNullable(admin.jobs().find(id)))
+            broker.callShard(shard, admin -> Optional.ofNullable(admin.jobs().find(id)))
                     .filter(job -> job.phase().isActive())
-                    .ifPresent(this::runPhases);
+                    .ifPresent(job -> runPhases(shard, job));
             return Optional.empty();
         } catch (JobHandle.Halted halted) {
             return Optional.empty();
         } catch (RuntimeException failure) {
             // A job that fails because the broker is stopping is left for the next start.
             if (broker.isRunning()) {
-                fail(id, failure);
+                fail(shard, id, failure);
             }
             return failure instanceof Refusal refusal ? Optional.of(refusal) : Optional.empty();
         }
     }
 
-    private void runPhases(BulkJob job) {
+    private void runPhases(int shard, BulkJob job) {
         BulkJobSpec spec = job.spec();
         HistoryReader reader = readers.apply(spec.by().user(), spec.host());
-        BulkAction<?> action =
-                BulkAction.read(spec.action(), new Decoder(reader.messages().require(spec.request())));
-        JobHandle handle = new JobHandle(broker, job);
+        Decoder request = new Decoder(reader.messages().require(spec.request()));
+        BulkAction<?> action = BulkAction.read(spec.action(), request);
+        List<Long> journalEnds = request.hasMore() ? request.list(Decoder::number) : List.of();
+        JobHandle handle = new JobHandle(broker, shard, job);
         if (job.phase() == Phase.COUNTING) {
-            new TargetSetBuilder<>(action, reader, handle).build();
+            new TargetSetBuilder<>(action, reader, handle, journalEnds).build();
         }
         if (handle.job().phase() == Phase.RUNNING) {
             new JobExecution<>(action, reader, handle).run();
         }
     }
 
-    private void fail(String id, RuntimeException failure) {
+    private void fail(int shard, String id, RuntimeException failure) {
         if (!(failure instanceof Refusal)) {
             LOG.warn("job {} failed", id, failure);
         }
         String error = Objects.requireNonNullElse(failure.getMessage(), "the broker's log has the cause");
-        broker.callEngine(admin -> Optional.ofNullable(admin.jobs().find(id))
-                .map(job -> admin.jobs().fail(job, error)));
+        broker.callShard(
+                shard,
+                admin -> Optional.ofNullable(admin.jobs().find(id))
+                        .map(job -> admin.jobs().fail(job, error)));
     }
 }

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.search.DeadLetterReader;
 import dev.waypost.history.trace.HistoryReader;
@@ -14,6 +15,7 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,11 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     @Override
     void writeTo(Encoder out) {
         filter.writeTo(out.text(queue));
+    }
+
+    @Override
+    public Optional<String> queue() {
+        return Optional.of(queue);
     }
 
     @Override
@@ -74,23 +81,26 @@ public final class DeadLetterAction extends BulkAction<DeadLetterAction.Target> 
     /** Refuses a user who may not write to the queue. False if there is no such queue. */
     private static boolean mayReturnTo(String queue, HistoryReader reader) {
         reader.permission().requireOnQueue(AccessRight.WRITE, queue);
-        return reader.broker().callEngine(admin -> admin.messages().findQueue(reader.host(), queue) != null);
+        return reader.broker().callMetadata(admin -> admin.messages().findQueue(reader.host(), queue) != null);
     }
 
     @Override
     Step stepFor(Target target, StoredMessage stored, HistoryReader reader, ActorRef by) {
         QueuedMessage queued = target.queued();
-        return new Step(redrive ? stored.blob().sizeBytes() : 0, admin -> {
-            if (!admin.messages().isQueued(target.queueId(), queued)) {
-                return SkipReason.GONE;
-            }
-            if (!redrive) {
-                return admin.messages().discard(target.queueId(), queued, by) ? null : SkipReason.GONE;
-            }
-            return admin.messages().redrive(target.queueId(), queued, stored.message(), by)
-                    ? null
-                    : SkipReason.QUEUE_DELETED;
-        });
+        return new Step(
+                Shards.ofAddress(stored.blob().address()),
+                redrive ? stored.blob().sizeBytes() : 0,
+                admin -> {
+                    if (!admin.messages().isQueued(target.queueId(), queued)) {
+                        return SkipReason.GONE;
+                    }
+                    if (!redrive) {
+                        return admin.messages().discard(target.queueId(), queued, by) ? null : SkipReason.GONE;
+                    }
+                    return admin.messages().redrive(target.queueId(), queued, stored.message(), by)
+                            ? null
+                            : SkipReason.QUEUE_DELETED;
+                });
     }
 
     record Target(long queueId, QueuedMessage queued) {

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.fact.ActorRef;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;
 import dev.waypost.history.trace.StoredMessage;
@@ -57,7 +58,10 @@ public final class EndDelayAction extends BulkAction<EndDelayAction.Target> {
     Step stepFor(Target target, StoredMessage stored, HistoryReader reader, ActorRef by) {
         PendingDelay pending = new PendingDelay(
                 stored.message(), stored.message().entryAt(stored.blob()), target.dueAtMillis(), target.number());
-        return new Step(0, admin -> admin.messages().endDelay(pending, cancel, by) ? null : SkipReason.NOT_DELAYED);
+        return new Step(
+                Shards.ofAddress(stored.blob().address()),
+                0,
+                admin -> admin.messages().endDelay(pending, cancel, by) ? null : SkipReason.NOT_DELAYED);
     }
 
     record Target(Extent blob, long dueAtMillis, long number) {

@@ -13,6 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /**
  * A job's second stage: acts on the set, from the job's recorded position on. The engine applies a few steps at a time
@@ -74,14 +77,36 @@ final class JobExecution<T> {
         if (waitingBytes > 0 && blocked != null) {
             throw ReplyCode.RESOURCE_ERROR.because("publishers are blocked: " + blocked);
         }
-        List<BulkAction.Step> steps = List.copyOf(waiting);
+        List<BulkAction.Effect> steps = applyElsewhere(List.copyOf(waiting));
         waiting.clear();
         waitingBytes = 0;
         handle.update((admin, job) -> applySteps(steps, position, admin, job));
     }
 
+    /** Applies the steps that are for other shards. Returns what is left to do, which for those is to count them. */
+    private List<BulkAction.Effect> applyElsewhere(List<BulkAction.Step> steps) {
+        Map<Integer, List<BulkAction.Effect>> byShard = steps.stream()
+                .collect(Collectors.groupingBy(
+                        step -> Objects.requireNonNullElse(step.shard(), handle.shard()),
+                        Collectors.mapping(BulkAction.Step::effect, Collectors.toList())));
+        List<BulkAction.Effect> left =
+                new ArrayList<>(Objects.requireNonNullElse(byShard.remove(handle.shard()), List.of()));
+        byShard.forEach((shard, effects) -> {
+            // The job may have been stopped, or its user's rights taken away.
+            handle.update((admin, job) -> job);
+            List<Optional<SkipReason>> outcomes = reader.broker()
+                    .callShard(
+                            shard,
+                            admin -> effects.stream()
+                                    .map(effect -> Optional.ofNullable(effect.apply(admin)))
+                                    .toList());
+            outcomes.forEach(skip -> left.add(admin -> skip.orElse(null)));
+        });
+        return left;
+    }
+
     /** Applies the steps up to a position. A target without a step is gone: its message has left the journal. */
-    private static BulkJob applySteps(List<BulkAction.Step> steps, long position, AdminApi admin, BulkJob job) {
+    private static BulkJob applySteps(List<BulkAction.Effect> steps, long position, AdminApi admin, BulkJob job) {
         BulkJobProgress before = job.counts();
         Map<String, Long> skipped = new HashMap<>(before.skipped());
         long unread = position - before.position() - steps.size();
@@ -90,8 +115,8 @@ final class JobExecution<T> {
         }
         long done = before.done();
         try {
-            for (BulkAction.Step step : steps) {
-                SkipReason skip = step.effect().apply(admin);
+            for (BulkAction.Effect step : steps) {
+                SkipReason skip = step.apply(admin);
                 if (skip == null) {
                     done++;
                 } else {

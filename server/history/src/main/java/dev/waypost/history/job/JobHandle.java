@@ -13,11 +13,18 @@ import java.util.function.BiFunction;
 /** Reads and updates a job's record in the engine, for the one thread that runs the job. */
 final class JobHandle {
     private final BrokerAccess broker;
+    private final int shard;
     private BulkJob job;
 
-    JobHandle(BrokerAccess broker, BulkJob job) {
+    JobHandle(BrokerAccess broker, int shard, BulkJob job) {
+        this.shard = shard;
         this.broker = broker;
         this.job = job;
+    }
+
+    /** The shard that keeps the job. */
+    int shard() {
+        return shard;
     }
 
     BulkJob job() {
@@ -35,12 +42,14 @@ final class JobHandle {
             throw new Halted();
         }
         BulkJobSpec spec = job.spec();
-        job = broker.callEngine(admin -> Optional.ofNullable(admin.jobs().find(spec.id()))
-                        .filter(present -> present.phase().isActive())
-                        .map(present -> {
-                            requireSameRights(admin, spec);
-                            return change.apply(admin, present);
-                        }))
+        job = broker.callShard(
+                        shard,
+                        admin -> Optional.ofNullable(admin.jobs().find(spec.id()))
+                                .filter(present -> present.phase().isActive())
+                                .map(present -> {
+                                    requireSameRights(admin, spec);
+                                    return change.apply(admin, present);
+                                }))
                 .orElseThrow(Halted::new);
     }
 

@@ -2,6 +2,7 @@ package dev.waypost.history.job;
 
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.refusal.Refusal;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.history.search.MessageSearch;
 import dev.waypost.history.search.RefResolver;
 import dev.waypost.history.search.SearchCursor;
@@ -17,12 +18,13 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that an action applies to: those with these refs or, if that is null, all that match the filter. */
 public record MessageSelection(@Nullable List<Long> refs, SearchFilter filter) {
     private static final int MAX_MESSAGES = 1_000_000;
+    /** The heap that it takes to sort one target. */
+    private static final int SORTING_BYTES = 40;
 
     static MessageSelection read(Decoder in) {
         return new MessageSelection(in.optional(refs -> refs.list(Decoder::number)), SearchFilter.read(in));
@@ -39,15 +41,15 @@ public record MessageSelection(@Nullable List<Long> refs, SearchFilter filter) {
      * @param choose either counts the message in the set and returns its target, or records a skip and returns null
      */
     <T> void addTo(TargetSetBuilder<T> set, int targetBytes, Function<MessageTrace, @Nullable T> choose) {
-        List<T> targets = new ArrayList<>();
+        List<TargetSetBuilder.Dated<T>> targets = new ArrayList<>();
         AtomicReference<Refusal> outOfMemory = new AtomicReference<>();
         try (MemoryAccount memory = set.reader().broker().memory().open(outOfMemory::set)) {
             memory.setHost(set.reader().host());
             forEach(set, trace -> {
                 T target = choose.apply(trace);
                 if (target != null) {
-                    targets.add(target);
-                    memory.add(targetBytes);
+                    targets.add(new TargetSetBuilder.Dated<>(target, trace.publishedAtMillis()));
+                    memory.add(targetBytes + SORTING_BYTES);
                 }
                 Refusal refusal = outOfMemory.get();
                 if (refusal != null) {
@@ -64,13 +66,15 @@ public record MessageSelection(@Nullable List<Long> refs, SearchFilter filter) {
 
     private void forEach(TargetSetBuilder<?> set, Consumer<MessageTrace> visitor) {
         if (refs == null) {
-            Predicate<MessageTrace> visitIfOlder = trace -> {
-                if (set.predatesJob(trace.ref())) {
+            MessageSearch.Visitor visitIfOlder = (trace, after) -> {
+                if (set.predatesJob(Shards.isShared(trace.ref()) ? trace.blob().address() : trace.ref())) {
                     visitor.accept(trace);
                 }
                 return true;
             };
-            MessageSearch.run(set.reader(), filter, SearchCursor.START, visitIfOlder, set::reportProgress);
+            for (int shard = 0; shard < set.reader().shardCount(); shard++) {
+                MessageSearch.run(set.reader(), shard, filter, SearchCursor.START, visitIfOlder, set::reportProgress);
+            }
             return;
         }
         RefResolver resolver = new RefResolver(set.reader(), Set.copyOf(refs));

@@ -14,6 +14,7 @@ import dev.waypost.store.codec.Encoder;
 import dev.waypost.store.segment.Extent;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -42,10 +43,15 @@ public final class ResendAction extends BulkAction<Extent> {
     }
 
     @Override
+    public Optional<String> queue() {
+        return Optional.of(queue);
+    }
+
+    @Override
     void find(TargetSetBuilder<Extent> set) {
         HistoryReader reader = set.reader();
         reader.permission().requireOnQueue(AccessRight.WRITE, queue);
-        reader.broker().callEngine(admin -> admin.messages().requireQueue(reader.host(), queue));
+        reader.broker().callMetadata(admin -> admin.messages().requireQueue(reader.host(), queue));
         selection.addTo(set, TARGET_BYTES, trace -> {
             SkipReason skip = reasonToSkip(trace);
             if (skip != null) {
@@ -94,7 +100,7 @@ public final class ResendAction extends BulkAction<Extent> {
     Step stepFor(Extent blob, StoredMessage stored, HistoryReader reader, ActorRef by) {
         Message message = stored.message();
         List<byte[]> parts = message.isSplit() ? reader.messages().body(message).toList() : List.of();
-        return new Step(message.totalBytes(), admin -> {
+        return new Step(null, message.totalBytes(), admin -> {
             if (parts.size() != message.partCount()) {
                 return SkipReason.GONE;
             }

@@ -3,10 +3,10 @@ package dev.waypost.history.job;
 import dev.waypost.engine.api.admin.BulkJob;
 import dev.waypost.engine.api.admin.BulkJobAdmin;
 import dev.waypost.engine.api.admin.BulkJobProgress;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.history.trace.HistoryReader;
+import dev.waypost.history.trace.ShardOrder;
 import dev.waypost.store.codec.Encoder;
-import dev.waypost.store.segment.Extent;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,13 +20,16 @@ final class TargetSetBuilder<T> {
     private final BulkAction<T> action;
     private final HistoryReader reader;
     private final JobHandle handle;
+    private final List<Long> journalEnds;
     private final Encoder chunk = new Encoder();
     private final Map<String, Long> skipped = new HashMap<>();
     private final Map<String, Long> groups = new HashMap<>();
     private long found;
     private long reportedAtMillis;
 
-    TargetSetBuilder(BulkAction<T> action, HistoryReader reader, JobHandle handle) {
+    /** The ends are those of all shards' journals when the job was created; none if there was one shard. */
+    TargetSetBuilder(BulkAction<T> action, HistoryReader reader, JobHandle handle, List<Long> journalEnds) {
+        this.journalEnds = journalEnds;
         this.action = action;
         this.reader = reader;
         this.handle = handle;
@@ -47,7 +50,10 @@ final class TargetSetBuilder<T> {
 
     /** Whether a message was stored before the job was created. Later messages are left out, even after a restart. */
     boolean predatesJob(long address) {
-        return address < handle.job().spec().request().address();
+        int shard = Shards.ofAddress(address);
+        return shard == handle.shard()
+                ? address < handle.job().spec().request().address()
+                : shard < journalEnds.size() && address < journalEnds.get(shard);
     }
 
     long found() {
@@ -74,9 +80,13 @@ final class TargetSetBuilder<T> {
         }
     }
 
-    void addOldestFirst(List<T> targets) {
-        targets.sort(Comparator.comparing(action.targets.blobOf(), Comparator.comparingLong(Extent::address)));
-        targets.forEach(this::add);
+    void addOldestFirst(List<Dated<T>> targets) {
+        ShardOrder.sort(
+                        targets,
+                        dated -> action.targets.blobOf().apply(dated.target()).address(),
+                        Dated::publishedAtMillis,
+                        0)
+                .forEach(dated -> add(dated.target()));
     }
 
     /** Called during a scan. Records the count so far, and throws if the job has been stopped. Always returns true. */
@@ -99,6 +109,8 @@ final class TargetSetBuilder<T> {
         chunk.clear();
         reportedAtMillis = reader.broker().nowMillis();
     }
+
+    record Dated<T>(T target, long publishedAtMillis) {}
 
     private interface Change {
         BulkJob apply(BulkJobAdmin jobs, BulkJob job, BulkJobProgress counts);

@@ -10,6 +10,7 @@ import dev.waypost.engine.api.message.LastDeath;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
 import dev.waypost.engine.api.view.QueueSummary;
+import dev.waypost.history.trace.BrokerAccess;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.StoredMessage;
 import java.util.ArrayList;
@@ -29,19 +30,28 @@ public final class DeadLetterReader {
     public DeadLetterReader(HistoryReader reader, String queue) {
         reader.permission().requireOnQueue(AccessRight.READ, queue);
         this.reader = reader;
-        this.source = reader.broker().callEngine(admin -> {
-            QueueSummary named = admin.messages().requireQueue(reader.host(), queue);
-            QueueSummary dead =
-                    named.deadLetterCount() > 0 ? null : admin.messages().findDeadQueue(reader.host(), queue);
-            QueueSummary chosen = dead == null ? named : dead;
-            // A message that waits for a retry may hold the key of others, so it comes first.
-            return new SourceQueue(
-                    chosen,
-                    Stream.of(Set.of(RETRYING), Set.of(READY, BLOCKED))
-                            .map(statuses -> admin.messages().listQueue(chosen.host(), chosen.name(), statuses))
-                            .toList());
-        });
+        String host = reader.host();
+        String holder = holderOf(reader.broker(), host, queue).name();
+        // A message that waits for a retry may hold the key of others, so it comes first.
+        this.source = reader.broker()
+                .callShardOf(
+                        host,
+                        holder,
+                        admin -> new SourceQueue(
+                                admin.messages().requireQueue(host, holder),
+                                Stream.of(Set.of(RETRYING), Set.of(READY, BLOCKED))
+                                        .map(statuses -> admin.messages().listQueue(host, holder, statuses))
+                                        .toList()));
         reader.permission().requireOnQueue(AccessRight.READ, source.queue().name());
+    }
+
+    private static QueueSummary holderOf(BrokerAccess broker, String host, String queue) {
+        return broker.callShardOf(host, queue, admin -> {
+            QueueSummary named = admin.messages().requireQueue(host, queue);
+            QueueSummary dead =
+                    named.deadLetterCount() > 0 ? null : admin.messages().findDeadQueue(host, queue);
+            return dead == null ? named : dead;
+        });
     }
 
     /** The queue that holds the dead letters. */

@@ -27,7 +27,10 @@ import java.util.function.Predicate;
 import org.agrona.collections.LongHashSet;
 import org.jspecify.annotations.Nullable;
 
-/** One search: visits the messages that match a filter, newest first, in history and then in the queues. */
+/**
+ * One search of one shard: visits the messages that match a filter, newest first, in history and then in the queues. A
+ * message that has been on several shards is visited on one of them.
+ */
 public final class MessageSearch {
     private static final int FIRST_BATCH_SIZE = 1024;
     private static final int MAX_BATCH_SIZE = 65_536;
@@ -35,20 +38,30 @@ public final class MessageSearch {
     private static final int MIN_AFTER_A_WALK = 512;
 
     private final HistoryReader reader;
+    private final int shard;
+    private final HistorySnapshot snapshot;
     private final SearchFilter filter;
-    private final Predicate<MessageTrace> visitor;
+    private final Visitor visitor;
     private final BooleanSupplier mayContinue;
     private final SearchPlan plan;
     private SearchCursor cursor;
     private long liveExamined;
 
+    public interface Visitor {
+        /** Returns whether to go on. The cursor is the one from which a later search would. */
+        boolean visit(MessageTrace trace, SearchCursor after);
+    }
+
     private MessageSearch(
             HistoryReader reader,
+            int shard,
             SearchFilter filter,
             SearchCursor from,
-            Predicate<MessageTrace> visitor,
+            Visitor visitor,
             BooleanSupplier mayContinue) {
         this.reader = reader;
+        this.shard = shard;
+        this.snapshot = reader.snapshot(shard);
         this.filter = filter;
         this.visitor = visitor;
         this.mayContinue = mayContinue;
@@ -59,11 +72,12 @@ public final class MessageSearch {
     /** Visits matches while both callbacks return true. Returns the cursor to continue from, or null at the end. */
     public static @Nullable SearchCursor run(
             HistoryReader reader,
+            int shard,
             SearchFilter filter,
             SearchCursor from,
-            Predicate<MessageTrace> visitor,
+            Visitor visitor,
             BooleanSupplier mayContinue) {
-        MessageSearch search = new MessageSearch(reader, filter, from, visitor, mayContinue);
+        MessageSearch search = new MessageSearch(reader, shard, filter, from, visitor, mayContinue);
         return search.runToEnd() ? null : search.cursor;
     }
 
@@ -72,13 +86,12 @@ public final class MessageSearch {
         ListedMessage.Status status = state == null ? null : state.status();
         if (status != null && filter.identifyingTerms().isEmpty()) {
             // Live messages are few among the settled ones, so they are found faster in the queues than in history.
-            return searchQueues(
-                    Set.of(status), address -> address < reader.snapshot().end(), stored -> true);
+            return searchQueues(Set.of(status), address -> address < snapshot.end(), stored -> true);
         }
         if (!cursor.amongLive() && !searchHistory()) {
             return false;
         }
-        AddressRanges older = reader.snapshot().olderRanges(filter.identifyingTerms());
+        AddressRanges older = snapshot.olderRanges(filter.identifyingTerms());
         return older.isEmpty()
                 || searchQueues(
                         EnumSet.allOf(ListedMessage.Status.class),
@@ -93,8 +106,7 @@ public final class MessageSearch {
     }
 
     private boolean searchHistory() {
-        return reader.snapshot()
-                .blocksWith(plan.terms(), cursor.below())
+        return snapshot.blocksWith(plan.terms(), cursor.below())
                 .filter(found -> isInTime(found.block().journalBlock()))
                 .allMatch(this::read);
     }
@@ -106,7 +118,7 @@ public final class MessageSearch {
 
     private boolean read(HistorySnapshot.SegmentBlock found) {
         List<Candidate> candidates = new ArrayList<>();
-        for (TimedFact timed : reader.snapshot().read(found)) {
+        for (TimedFact timed : snapshot.read(found)) {
             Extent blob = timed.position() < cursor.below() && plan.selects().test(timed.fact()) ? blobOf(timed) : null;
             if (blob != null) {
                 candidates.add(new Candidate(timed.position(), blob));
@@ -126,7 +138,7 @@ public final class MessageSearch {
 
     private @Nullable Extent blobOf(TimedFact timed) {
         Extent own = timed.blob();
-        if (own != null && !isOld(own.address())) {
+        if (own != null && !reader.isOld(own.address())) {
             return own;
         }
         List<TimedFact> related = reader.factFinder().about(TimedFact.messageAddressOf(timed.fact()));
@@ -134,7 +146,7 @@ public final class MessageSearch {
         return related.stream()
                 .map(other -> TimedFact.blobStoredBy(other.fact()))
                 .filter(Objects::nonNull)
-                .reduce((earlier, later) -> isOld(earlier.address()) ? later : earlier)
+                .reduce((earlier, later) -> reader.isOld(earlier.address()) ? later : earlier)
                 .or(() -> related.stream()
                         .map(TimedFact::blob)
                         .filter(Objects::nonNull)
@@ -148,17 +160,12 @@ public final class MessageSearch {
      */
     private long anchorOf(MessageTrace trace) {
         long origin = trace.message().annotations().originalAddress(trace.blob().address());
-        LongPredicate isOldCopy = address -> address != origin && isOld(address);
+        LongPredicate isOldCopy = address -> address != origin && reader.isOld(address);
         return trace.facts().stream()
                 .filter(timed -> plan.leadsTo(timed.fact(), trace))
-                .min(Comparator.comparing((TimedFact timed) -> isOldCopy.test(TimedFact.messageAddressOf(timed.fact())))
-                        .thenComparingLong(TimedFact::position))
+                .min(Comparator.comparing(timed -> isOldCopy.test(TimedFact.messageAddressOf(timed.fact()))))
                 .map(TimedFact::position)
                 .orElse(TimedFact.NONE);
-    }
-
-    private boolean isOld(long address) {
-        return address < reader.snapshot().start();
     }
 
     /** Live messages are not sorted by address, so each walk of the queues picks the next batch of the newest. */
@@ -168,11 +175,13 @@ public final class MessageSearch {
         LongHashSet seen = new LongHashSet();
         for (int size = FIRST_BATCH_SIZE; ; size = Math.min(4 * size, MAX_BATCH_SIZE)) {
             NavigableMap<Long, List<ListedMessage>> batch =
-                    newest(reader.listMessages(filter.queue(), statuses), wanted, size);
+                    newest(reader.listMessages(shard, filter.queue(), statuses), wanted, size);
             BiPredicate<List<ListedMessage>, StoredMessage> examine = (locations, stored) -> {
                 cursor = new SearchCursor(true, stored.blob().address());
-                Predicate<MessageTrace> isFirstHit =
-                        trace -> !hasLeft(locations, trace) && isNew.test(stored) && seen.add(stored.origin());
+                Predicate<MessageTrace> isFirstHit = trace -> !hasLeft(locations, trace)
+                        && !isOnEarlierShard(trace)
+                        && isNew.test(stored)
+                        && seen.add(stored.origin());
                 return visitIfMatching(stored, locations, isFirstHit)
                         && (++liveExamined < MIN_AFTER_A_WALK || mayContinue.getAsBoolean());
             };
@@ -185,6 +194,12 @@ public final class MessageSearch {
             }
             cursor = new SearchCursor(true, batch.firstKey());
         }
+    }
+
+    private boolean isOnEarlierShard(MessageTrace trace) {
+        return filter.queue() == null
+                && filter.state() != null
+                && trace.firstShards().getOrDefault(filter.state(), shard) < shard;
     }
 
     /** A timer still lists a message that was released early. That message is found in its queue instead. */
@@ -217,7 +232,7 @@ public final class MessageSearch {
             StoredMessage stored, List<ListedMessage> locations, Predicate<MessageTrace> isNew) {
         MessageTrace trace =
                 filter.matches(stored.message(), reader.messages()) ? reader.traceOf(stored, locations) : null;
-        return trace == null || !filter.matches(trace) || !isNew.test(trace) || visitor.test(trace);
+        return trace == null || !filter.matches(trace) || !isNew.test(trace) || visitor.visit(trace, cursor);
     }
 
     private record Candidate(long position, Extent blob) {}

@@ -11,6 +11,7 @@ import dev.waypost.engine.api.view.BlockedKey;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.ListedMessage.Status;
 import dev.waypost.engine.api.view.MessageListing;
+import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.index.IndexTerm;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageState;
@@ -40,15 +41,17 @@ public final class QueueReport {
     private final HistoryReader reader;
     private final String queue;
     private final long queueId;
+    private final int shard;
     private final BooleanSupplier hasTimeLeft;
 
     public QueueReport(HistoryReader reader, String queue, BooleanSupplier hasTimeLeft) {
         reader.permission().requireOnQueue(AccessRight.READ, queue);
         this.reader = reader;
         this.queue = queue;
-        this.queueId = reader.broker()
-                .callEngine(admin ->
-                        admin.messages().requireQueue(reader.host(), queue).id());
+        QueueSummary summary =
+                reader.broker().callMetadata(admin -> admin.messages().requireQueue(reader.host(), queue));
+        this.queueId = summary.id();
+        this.shard = summary.shard();
         this.hasTimeLeft = hasTimeLeft;
     }
 
@@ -61,7 +64,7 @@ public final class QueueReport {
         LongestSpans longest = new LongestSpans(limit);
         long nowMillis = reader.broker().nowMillis();
         for (MessageListing.Section section :
-                reader.listMessages(queue, UNCONSUMED).sections()) {
+                reader.listMessages(shard, queue, UNCONSUMED).sections()) {
             // Messages that wait for a retry are not in order of age, so all of them are read.
             int[] ready = {0};
             section.forEach(
@@ -79,7 +82,7 @@ public final class QueueReport {
     public Slowest slowest(int limit, long fromMillis) {
         LongestSpans longest = new LongestSpans(limit);
         long[] sinceMillis = {fromMillis};
-        reader.snapshot()
+        reader.snapshot(shard)
                 .blocksWith(List.of(IndexTerm.QUEUE.of(queueId)), Long.MAX_VALUE)
                 .takeWhile(found -> found.block().journalBlock().latestMillis() >= fromMillis)
                 .takeWhile(found -> {
@@ -88,7 +91,7 @@ public final class QueueReport {
                             inTime ? fromMillis : found.block().journalBlock().latestMillis();
                     return inTime;
                 })
-                .flatMap(found -> reader.snapshot().read(found).stream())
+                .flatMap(found -> reader.snapshot(shard).read(found).stream())
                 .filter(timed -> timed.atMillis() >= fromMillis)
                 .forEach(timed -> {
                     if (timed.fact() instanceof MessageFacts.Moved move && move.queueId() == queueId && isAck(move)) {
@@ -102,8 +105,8 @@ public final class QueueReport {
     /** The order keys with the most messages waiting. */
     public List<KeyBacklog> stuckKeys(int limit) {
         List<KeyBacklog> keys = new ArrayList<>();
-        for (BlockedKey stuck :
-                reader.broker().callEngine(admin -> admin.messages().mostBlockedKeys(reader.host(), queue, limit))) {
+        for (BlockedKey stuck : reader.broker()
+                .callShard(shard, admin -> admin.messages().mostBlockedKeys(reader.host(), queue, limit))) {
             Status holder = stuck.holder();
             IndexListing.Visitor<QueuedMessage> untilReadable = (offset, queued) -> {
                 StoredMessage first = reader.messages().read(queued.entry().extent());
@@ -132,8 +135,7 @@ public final class QueueReport {
                 return false;
             }
             StoredMessage stored = letter.stored();
-            long ref =
-                    stored.origin() < reader.snapshot().start() ? stored.blob().address() : stored.origin();
+            long ref = reader.isOld(stored.origin()) ? stored.blob().address() : stored.origin();
             Group single = new Group(letter.cause(), letter.cause().error(), 1, atMillis, atMillis, ref);
             groups.merge(general, single, Group::plus);
             return hasTimeLeft.getAsBoolean();

@@ -21,15 +21,22 @@ public final class RefResolver {
 
     public RefResolver(HistoryReader reader, Set<Long> refs) {
         this.reader = reader;
-        if (refs.stream().anyMatch(reader.snapshot().olderRanges(List.of())::contains)) {
-            reader.listMessages(null, EnumSet.allOf(ListedMessage.Status.class)).forEach(listed -> {
-                if (refs.contains(listed.entry().address())) {
-                    locations
-                            .computeIfAbsent(listed.entry().address(), unused -> new ArrayList<>())
-                            .add(listed);
-                }
-                return reader.broker().isRunning();
-            });
+        for (int shard = 0; shard < reader.shardCount(); shard++) {
+            findOld(shard, refs);
+        }
+    }
+
+    private void findOld(int shard, Set<Long> refs) {
+        if (refs.stream().anyMatch(reader.snapshot(shard).olderRanges(List.of())::contains)) {
+            reader.listMessages(shard, null, EnumSet.allOf(ListedMessage.Status.class))
+                    .forEach(listed -> {
+                        if (refs.contains(listed.entry().address())) {
+                            locations
+                                    .computeIfAbsent(listed.entry().address(), unused -> new ArrayList<>())
+                                    .add(listed);
+                        }
+                        return reader.broker().isRunning();
+                    });
         }
     }
 

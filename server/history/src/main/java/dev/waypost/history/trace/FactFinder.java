@@ -37,7 +37,7 @@ public final class FactFinder {
 
     private static final int DROP_MIDDLE_EVERY = 512;
 
-    private final HistorySnapshot snapshot;
+    private final List<HistorySnapshot> snapshots;
     private final SizedLruCache<Long, Granule> granules =
             new SizedLruCache<>(CACHED_GRANULES_BYTES, Granule::keptBytes);
     private final Map<Long, List<TimedFact>> purgesAndDeletions = new LruCache<>(CACHED_QUEUES);
@@ -45,11 +45,11 @@ public final class FactFinder {
     private final Map<String, List<Long>> formerQueues = new LruCache<>(CACHED_QUEUES);
     private final Map<String, List<TimedFact>> hostDeletions = new HashMap<>();
 
-    FactFinder(HistorySnapshot snapshot) {
-        this.snapshot = snapshot;
+    FactFinder(List<HistorySnapshot> snapshots) {
+        this.snapshots = snapshots;
     }
 
-    /** The facts about the message at an address. All lists of this class are oldest first. */
+    /** The facts about the message at an address. All lists of this class are by shard, and then oldest first. */
     public List<TimedFact> about(long address) {
         return factsOf(address).facts;
     }
@@ -59,7 +59,7 @@ public final class FactFinder {
         return factsOf(address).omitted;
     }
 
-    /** The purges of a queue, and its deletion. */
+    /** The purges of a queue, and its deletion, which every shard records. */
     List<TimedFact> purgesAndDeletionOf(long queueId) {
         Predicate<Fact> empties = fact -> fact.equals(new MessageFacts.QueuePurged(queueId))
                 || (fact instanceof MessageFacts.QueueDeleted deleted && deleted.queueId() == queueId);
@@ -82,7 +82,7 @@ public final class FactFinder {
         Fact deletion = new MessageFacts.VirtualHostDeleted(host);
         List<TimedFact> found = hostDeletions.computeIfAbsent(
                 host, unused -> matching(IndexTerm.FORMER_NAME.of(host), deletion::equals));
-        return found.stream().anyMatch(timed -> timed.position() > position);
+        return found.stream().anyMatch(timed -> timed.follows(position));
     }
 
     /** The ids of the deleted queues that had this name. The cache ignores the host, since a reader has only one. */
@@ -94,16 +94,19 @@ public final class FactFinder {
                 name,
                 unused -> matching(IndexTerm.FORMER_NAME.of(name), hadName).stream()
                         .map(timed -> ((MessageFacts.QueueDeleted) timed.fact()).queueId())
+                        .distinct()
                         .toList());
     }
 
     private List<TimedFact> matching(long term, Predicate<Fact> wanted) {
         List<TimedFact> found = new ArrayList<>();
-        snapshot.forEachInBlocksWith(term, timed -> {
-            if (wanted.test(timed.fact())) {
-                found.add(timed);
-            }
-        });
+        for (HistorySnapshot snapshot : snapshots) {
+            snapshot.forEachInBlocksWith(term, timed -> {
+                if (wanted.test(timed.fact())) {
+                    found.add(timed);
+                }
+            });
+        }
         return found;
     }
 
@@ -111,7 +114,9 @@ public final class FactFinder {
         Granule granule = granules.get(IndexTerm.granuleOf(address));
         if (granule == null || !granule.covers(address)) {
             granule = new Granule(address);
-            snapshot.forEachInGranuleOf(address, granule::add);
+            for (HistorySnapshot snapshot : snapshots) {
+                snapshot.forEachInGranuleOf(address, granule::add);
+            }
             granules.put(IndexTerm.granuleOf(address), granule);
         }
         MessageFactList messageFacts =

@@ -4,12 +4,13 @@ import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.access.User;
 import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.engine.api.view.MessageListing;
 import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.index.HistorySnapshot;
+import dev.waypost.store.Store;
 import dev.waypost.store.codec.Encoder;
-import dev.waypost.store.segment.BlobReader;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,20 +25,21 @@ public final class HistoryReader {
 
     private final BrokerAccess broker;
     private final Login login;
-    private final HistorySnapshot snapshot;
+    private final List<HistorySnapshot> snapshots;
     private final FactFinder factFinder;
     private final MessageReader messages;
     private final VisibleQueues queues;
 
     /** Refuses a user who has no permission in the host. */
     public HistoryReader(
-            BrokerAccess broker, BlobReader blobs, Supplier<HistorySnapshot> snapshots, String user, String host) {
+            BrokerAccess broker, Supplier<List<HistorySnapshot>> snapshotOfEachShard, String user, String host) {
         this.broker = broker;
-        this.login = broker.callEngine(admin -> new Login(
+        this.login = broker.callMetadata(admin -> new Login(
                 admin.hosts().idOf(host), admin.accounts().requirePermission(user, host), hasTag(admin, user)));
-        this.snapshot = snapshots.get();
-        this.factFinder = new FactFinder(snapshot);
-        this.messages = new MessageReader(blobs);
+        this.snapshots = snapshotOfEachShard.get();
+        this.factFinder = new FactFinder(snapshots);
+        this.messages =
+                new MessageReader(broker.stores().stream().map(Store::blobs).toList());
         this.queues = new VisibleQueues(broker, permission(), factFinder);
     }
 
@@ -65,8 +67,20 @@ public final class HistoryReader {
         return login.hostId();
     }
 
-    public HistorySnapshot snapshot() {
-        return snapshot;
+    public int shardCount() {
+        return snapshots.size();
+    }
+
+    public HistorySnapshot snapshot(int shard) {
+        return snapshots.get(shard);
+    }
+
+    /** Whether the facts about the message at an address have left history. */
+    public boolean isOld(long address) {
+        int shard = Shards.ofAddress(address);
+        return shard < snapshots.size()
+                ? address < snapshot(shard).start()
+                : factFinder.about(address).isEmpty();
     }
 
     public FactFinder factFinder() {
@@ -80,19 +94,22 @@ public final class HistoryReader {
     /** The ids of the queue with this name, and of deleted queues that had it. */
     public Set<Long> queueIds(String name) {
         Set<Long> ids = new HashSet<>(factFinder.formerQueues(host(), name));
-        ids.addAll(broker.callEngine(admin -> Stream.ofNullable(admin.messages().findQueue(host(), name))
-                .map(QueueSummary::id)
-                .toList()));
+        ids.addAll(
+                broker.callMetadata(admin -> Stream.ofNullable(admin.messages().findQueue(host(), name))
+                        .map(QueueSummary::id)
+                        .toList()));
         return ids;
     }
 
-    /** The live messages of one queue, or of all if it is null. Delayed ones are listed for every queue and host. */
-    public MessageListing listMessages(@Nullable String queue, Set<ListedMessage.Status> statuses) {
+    /**
+     * A shard's live messages of one queue, or of all if it is null. Delayed ones are listed for every queue and host.
+     */
+    public MessageListing listMessages(int shard, @Nullable String queue, Set<ListedMessage.Status> statuses) {
         if (queue == null) {
-            return broker.callEngine(admin -> admin.messages().listHost(host(), statuses))
+            return broker.callShard(shard, admin -> admin.messages().listHost(host(), statuses))
                     .get();
         }
-        return broker.callEngine(admin -> admin.messages().listQueue(host(), queue, statuses));
+        return broker.callShard(shard, admin -> admin.messages().listQueue(host(), queue, statuses));
     }
 
     /**

@@ -4,14 +4,17 @@ import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.WireStrings;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.store.segment.BlobReader;
 import dev.waypost.store.segment.Extent;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,20 +23,20 @@ public final class MessageReader {
     private static final int BYTES_PER_READ = 1 << 20;
     private static final int BLOBS_PER_READ = 256;
 
-    private final BlobReader blobs;
+    private final List<BlobReader> byShard;
 
-    MessageReader(BlobReader blobs) {
-        this.blobs = blobs;
+    MessageReader(List<BlobReader> byShard) {
+        this.byShard = byShard;
     }
 
     public @Nullable StoredMessage read(Extent blob) {
-        byte[] bytes = blobs.readIfPresent(blob);
+        byte[] bytes = readIfPresent(blob);
         return bytes == null ? null : new StoredMessage(blob, Message.ofStored(bytes));
     }
 
     /** Reads a blob that is known to be live, and fails if it is damaged. */
     public byte[] require(Extent blob) {
-        byte[] bytes = blobs.read(blob);
+        byte[] bytes = readerOf(blob).read(blob);
         if (bytes == null) {
             throw ReplyCode.INTERNAL_ERROR.because("the journal is damaged at address " + blob.address());
         }
@@ -47,11 +50,13 @@ public final class MessageReader {
                 bytes += blobOf.apply(items.get(end)).sizeBytes();
             }
             List<T> group = items.subList(first, end);
-            Map<Long, byte[]> read = blobs.readPresent(group.stream()
+            Map<Long, byte[]> read = new HashMap<>();
+            group.stream()
                     .map(blobOf)
                     .distinct()
                     .sorted(Comparator.comparingLong(Extent::address))
-                    .toList());
+                    .collect(Collectors.groupingBy(this::readerOf))
+                    .forEach((reader, blobs) -> read.putAll(reader.readPresent(blobs)));
             for (T item : group) {
                 Extent blob = blobOf.apply(item);
                 byte[] bytes = read.get(blob.address());
@@ -68,11 +73,19 @@ public final class MessageReader {
         if (!message.isSplit()) {
             return Stream.of(WireStrings.copy(message.inlineBody()));
         }
-        return message.annotations().parts().stream().map(blobs::readIfPresent).takeWhile(Objects::nonNull);
+        return message.annotations().parts().stream().map(this::readIfPresent).takeWhile(Objects::nonNull);
     }
 
     public @Nullable Actor actor(Extent blob) {
-        byte[] bytes = blob.equals(Actor.BROKER) ? null : blobs.readIfPresent(blob);
+        byte[] bytes = blob.equals(Actor.BROKER) ? null : readIfPresent(blob);
         return bytes == null ? null : Actor.ofStored(bytes);
+    }
+
+    private byte @Nullable [] readIfPresent(Extent blob) {
+        return readerOf(blob).readIfPresent(blob);
+    }
+
+    private BlobReader readerOf(Extent blob) {
+        return byShard.get(Shards.ofAddress(blob.address()));
     }
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param blob where {@code message} is stored: the original, or a copy if that has gone
  * @param bodyAccess unless it is {@code ALLOWED}, nothing may show, match or copy the body of {@code message}
  * @param states its present states, except in the queues where a copy has replaced it. Never empty
+ * @param firstShards for each state in which a queue holds it now, the first shard that has such a queue
  * @param queues its latest state in each queue that the user may read
  * @param deadLetters its dead letters in these queues. One queue may hold several, from different source queues
  * @param dueAtMillis when its delay or its wait for a retry ends; otherwise 0
@@ -33,6 +34,7 @@ public record MessageTrace(
         BodyAccess bodyAccess,
         long publishedAtMillis,
         Set<MessageState> states,
+        Map<MessageState, Integer> firstShards,
         Map<String, MessageState> queues,
         List<DeadLetter> deadLetters,
         long dueAtMillis,

@@ -5,6 +5,7 @@ import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.IdHash;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.CheckSchedule;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.history.index.TimedFact;
@@ -52,8 +53,11 @@ final class PreQueueTrace {
 
     void read(TimedFact timed, HistoryNote note) {
         if (note instanceof HistoryNote.Published it) {
-            published = timed;
-            addEvent(timed, TraceEvent.Type.PUBLISHED, it.by(), "");
+            // Each shard that a message goes to has a note of the publish.
+            if (published == null) {
+                published = timed;
+                addEvent(timed, TraceEvent.Type.PUBLISHED, it.by(), "");
+            }
         } else if (note instanceof HistoryNote.Unrouted it) {
             state = MessageState.UNROUTABLE;
             addEvent(
@@ -120,8 +124,10 @@ final class PreQueueTrace {
         boolean wasDelayed = state == MessageState.DELAYED || state == MessageState.CANCELLED;
         IdHash id = wasDelayed ? Delay.idOf(stored.message()) : null;
         List<TimedFact> requests = id == null ? List.of() : reader.factFinder().cancellationsOf(id);
+        int shard = Shards.ofAddress(stored.blob().address());
         for (TimedFact asked : requests) {
-            if (asked.position() > delayedAtPosition && asked.position() < endedAtPosition) {
+            if (asked.follows(Math.max(delayedAtPosition, Shards.firstAddress(shard)))
+                    && asked.position() < endedAtPosition) {
                 events.removeIf(event -> event.type() == TraceEvent.Type.CANCELLED);
                 Extent by = ((HistoryNote.CancelRequested) asked.fact()).by();
                 addEvent(asked, TraceEvent.Type.CANCELLED, by, "by its id");
@@ -132,8 +138,8 @@ final class PreQueueTrace {
         PendingDelay pending = pending(stored);
         if (pending != null
                 && delayedAtPosition == 0
-                && reader.broker().callEngine(admin -> admin.messages().isCancelledOrReleased(pending))) {
-            state = reader.broker().callEngine(admin -> admin.messages().wasReleased(pending))
+                && reader.broker().callShard(shard, admin -> admin.messages().isCancelledOrReleased(pending))) {
+            state = reader.broker().callShard(shard, admin -> admin.messages().wasReleased(pending))
                     ? null
                     : MessageState.CANCELLED;
         }

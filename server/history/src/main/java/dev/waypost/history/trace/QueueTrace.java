@@ -7,6 +7,7 @@ import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.index.IndexEntry;
@@ -64,6 +65,12 @@ final class QueueTrace {
     /** When its wait for a retry ends; otherwise 0. */
     long dueAtMillis() {
         return state == MessageState.RETRYING ? dueAtMillis : 0;
+    }
+
+    /** Null if it has left the queue. */
+    @Nullable
+    Integer liveOnShard() {
+        return ended || entry == null ? null : Shards.ofAddress(entry.address());
     }
 
     /** Empty if the message is not a dead letter here, or has left. */
@@ -159,9 +166,7 @@ final class QueueTrace {
     /** Ends this trace if the purge or deletion of the queue removed the message. */
     void purgedOrDeleted(TimedFact timed) {
         boolean deleted = timed.fact() instanceof MessageFacts.QueueDeleted;
-        if (!ended
-                && timed.position() > lastPosition
-                && (deleted || (state != MessageState.UNACKED && !deadLettering))) {
+        if (!ended && timed.follows(lastPosition) && (deleted || (state != MessageState.UNACKED && !deadLettering))) {
             ended = true;
             state = MessageState.DISCARDED;
             String why = deleted ? "the queue was deleted" : "the queue was purged";

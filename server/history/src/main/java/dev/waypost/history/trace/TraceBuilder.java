@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.admin.PendingDelay;
+import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.segment.Extent;
@@ -17,7 +19,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,12 +44,18 @@ final class TraceBuilder {
     /** The strictest privacy of the queues so far, readable or not. A dead letter or a resent copy inherits it. */
     private QueuePrivacy inherited = QueuePrivacy.OPEN;
 
-    private boolean reachedQueues;
+    /** Where it was stored when it was published: one address on each shard that it went to. */
+    private final Set<Long> originals = new HashSet<>();
+
+    /** The addresses of the message and its copies that have reached a queue. */
+    private final Set<Long> enqueued = new HashSet<>();
+
     private long omitted;
 
     TraceBuilder(HistoryReader reader, StoredMessage found) {
         this.reader = reader;
         this.found = found;
+        originals.add(found.origin());
     }
 
     @Nullable
@@ -61,7 +71,7 @@ final class TraceBuilder {
         inQueues.values().removeIf(inQueue -> inQueue.privacy.hidesMessage(inQueue.hasEnded()));
         StoredMessage original = original();
         StoredMessage delayed = delayedCopy(facts).orElse(original);
-        if (original.blob().address() == found.origin()) {
+        if (originals.contains(original.blob().address())) {
             preQueue.lookForCancellation(reader, delayed);
         }
         BodyAccess access = bodyAccess(delayed.message());
@@ -82,8 +92,7 @@ final class TraceBuilder {
             facts.addAll(reader.factFinder().about(copy));
             omitted += reader.factFinder().omittedAbout(copy);
         }
-        facts.sort(Comparator.comparingLong(TimedFact::position));
-        return facts;
+        return ShardOrder.sort(facts, TimedFact::position, TimedFact::atMillis, found.origin());
     }
 
     private void applyFacts(List<TimedFact> facts) {
@@ -92,7 +101,16 @@ final class TraceBuilder {
         for (TimedFact timed : facts) {
             long address = TimedFact.messageAddressOf(timed.fact());
             if (timed.fact() instanceof HistoryNote.Copied it) {
-                copied = it;
+                copied = isForwarded(it, copied)
+                        ? new HistoryNote.Copied(
+                                it.hostId(),
+                                it.copy(),
+                                it.address(),
+                                false,
+                                requireNonNull(copied).by())
+                        : it;
+            } else if (timed.fact() instanceof HistoryNote.Shared it) {
+                originals.add(it.message().address());
             } else if (timed.fact() instanceof MessageFacts.Enqueued it) {
                 HistoryNote.Copied own = copied != null && copied.copy().address() == address ? copied : null;
                 traceAt(new QueuePosition(it.queueId(), it.priority(), it.offset()), address)
@@ -109,6 +127,16 @@ final class TraceBuilder {
                 preQueue.read(timed, note);
             }
         }
+    }
+
+    /** Whether the broker has made this copy of the one before, which was only stored to be sent to another shard. */
+    private boolean isForwarded(HistoryNote.Copied copied, HistoryNote.@Nullable Copied before) {
+        return before != null
+                && copied.by().equals(Actor.BROKER)
+                && !copied.deadLetter()
+                && !enqueued.contains(before.copy().address())
+                && Shards.ofAddress(before.copy().address())
+                        != Shards.ofAddress(copied.copy().address());
     }
 
     private void addLiveLocation(ListedMessage listed) {
@@ -128,9 +156,9 @@ final class TraceBuilder {
      * the message, or of its copy in that queue.
      */
     private Optional<QueueTrace> traceAt(QueuePosition position, long address) {
-        reachedQueues = true;
+        enqueued.add(address);
         QueuePrivacy own = reader.queues().privacySince(position.queueId(), address);
-        QueuePrivacy privacy = address == found.origin() ? own : own.orStricter(inherited);
+        QueuePrivacy privacy = originals.contains(address) ? own : own.orStricter(inherited);
         inherited = inherited.orStricter(own.inherited());
         return Optional.ofNullable(reader.queues().nameOf(position.queueId()))
                 .map(name -> inQueues.computeIfAbsent(position, unused -> new QueueTrace(name, privacy)));
@@ -175,7 +203,7 @@ final class TraceBuilder {
         }
         MessageState before = preQueue.state();
         // An undecided message has a copy in waypost.undecided, but access still follows the queues it is meant for.
-        if ((reachedQueues && !isUncommitted()) || hostId == 0 || before == null) {
+        if ((!enqueued.isEmpty() && !isUncommitted()) || hostId == 0 || before == null) {
             return null;
         }
         boolean hasEnded = before.status() == null;
@@ -235,11 +263,14 @@ final class TraceBuilder {
         latest.values().stream()
                 .filter(inQueue -> !inQueue.isWithdrawn() && (!inQueue.isRedriven() || latest.size() == 1))
                 .forEach(inQueue -> queues.put(inQueue.queue, inQueue.state()));
-        List<TraceEvent> events = Stream.concat(
-                        preQueue.events.stream(),
-                        inQueues.values().stream().flatMap(inQueue -> inQueue.events.stream()))
-                .sorted(Comparator.comparingLong(TraceEvent::position))
-                .toList();
+        List<TraceEvent> events = ShardOrder.sort(
+                Stream.concat(
+                                preQueue.events.stream(),
+                                inQueues.values().stream().flatMap(inQueue -> inQueue.events.stream()))
+                        .toList(),
+                TraceEvent::position,
+                TraceEvent::atMillis,
+                found.origin());
         PendingDelay delay = preQueue.pending(delayed);
         long dueAtMillis = delay != null
                 ? delay.dueAtMillis()
@@ -257,6 +288,7 @@ final class TraceBuilder {
                 access,
                 events.isEmpty() ? facts.get(0).atMillis() : events.get(0).atMillis(),
                 states(latest.values()),
+                firstShards(),
                 queues,
                 inQueues.values().stream().flatMap(QueueTrace::deadLetter).toList(),
                 dueAtMillis,
@@ -284,6 +316,15 @@ final class TraceBuilder {
             states.add(requireNonNull(preQueue.state()));
         }
         return states;
+    }
+
+    private Map<MessageState, Integer> firstShards() {
+        Map<MessageState, Integer> shards = new EnumMap<>(MessageState.class);
+        for (QueueTrace inQueue : inQueues.values()) {
+            Optional.ofNullable(inQueue.liveOnShard())
+                    .ifPresent(shard -> shards.merge(inQueue.state(), shard, Math::min));
+        }
+        return shards;
     }
 
     private record QueuePosition(long queueId, int priority, long offset) {

@@ -33,13 +33,13 @@ final class VisibleQueues {
         return infoOf(queueId).name();
     }
 
-    /** The queue's strictest privacy since a position in the journal. */
+    /** The queue's strictest privacy since a position in any shard's journal, each of which has the notes. */
     QueuePrivacy privacySince(long queueId, long position) {
         QueuePrivacy present = infoOf(queueId).privacy();
         return Stream.concat(
                         Stream.ofNullable(present),
                         factFinder.privacyNotesOf(queueId).stream()
-                                .filter(timed -> timed.position() > position)
+                                .filter(timed -> timed.follows(position))
                                 .map(timed -> (HistoryNote.PrivacyEnded) timed.fact())
                                 .map(ended -> new QueuePrivacy(ended.level(), ended.exclusive())))
                 .reduce(QueuePrivacy::orStricter)
@@ -55,7 +55,7 @@ final class VisibleQueues {
 
     /** Loads the queues with the following ids too, since the targets of a fan-out tend to have adjacent ids. */
     private void loadFrom(long queueId) {
-        for (QueueSummary live : broker.callEngine(admin -> admin.messages().queuesFrom(queueId, LOADED_AT_ONCE))) {
+        for (QueueSummary live : broker.callMetadata(admin -> admin.messages().queuesFrom(queueId, LOADED_AT_ONCE))) {
             String name = readableName(live.host(), live.name());
             byId.put(live.id(), new QueueInfo(name, new QueuePrivacy(live.history(), live.exclusive())));
         }

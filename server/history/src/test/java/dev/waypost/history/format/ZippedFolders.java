@@ -42,7 +42,8 @@ final class ZippedFolders {
                 .read(
                         user,
                         host,
-                        reader -> MessageSearch.run(reader, filter, SearchCursor.START, found::add, () -> true))
+                        reader -> MessageSearch.run(
+                                reader, 0, filter, SearchCursor.START, (trace, after) -> found.add(trace), () -> true))
                 .join();
         assertThat(found).as("the stories of %s", id).isNotEmpty();
         return found.get(found.size() - 1).events().stream()

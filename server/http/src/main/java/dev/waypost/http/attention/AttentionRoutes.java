@@ -66,7 +66,7 @@ public record AttentionRoutes(EngineAccess engine, Supplier<RateSnapshot> rates,
         CompletableFuture<List<HostView>> hosts = engine.hosts(caller::maySee);
         CompletableFuture<List<ExchangeView>> exchanges = hosts.thenCompose(seen -> engine.exchanges(caller::mayList));
         CompletableFuture<List<QueueView>> queues = engine.queues(caller::mayList);
-        CompletableFuture<List<Alarm>> alarms = engine.ask(admin -> AlarmRoutes.visible(admin, caller));
+        CompletableFuture<List<Alarm>> alarms = AlarmRoutes.visible(engine, caller);
         CompletableFuture<List<Webhook>> webhooks = engine.webhooks(webhook -> caller.mayList(webhook.host()));
         return CompletableFuture.allOf(exchanges, queues, alarms, webhooks)
                 .thenApply(all -> new HealthSnapshot(

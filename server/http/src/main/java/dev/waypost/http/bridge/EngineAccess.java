@@ -14,10 +14,13 @@ import dev.waypost.engine.api.client.Request;
 import dev.waypost.engine.api.definition.Policy;
 import dev.waypost.engine.api.definition.Webhook;
 import dev.waypost.engine.api.message.FieldTable;
+import dev.waypost.engine.api.shard.Shards;
+import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.engine.api.view.ConnectionView;
 import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.http.resource.VhostBinding;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpError;
@@ -25,17 +28,22 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How routes reach the engine that leads on this node, which in a cluster comes and goes. Futures complete on the HTTP
+ * How routes reach the engines that lead on this node, which in a cluster comes and goes. Futures complete on the HTTP
  * workers, so that sorting and rendering never hold up the broker's own threads. Lists are sorted by virtual host, then
  * by name.
  */
@@ -46,12 +54,11 @@ public final class EngineAccess {
     private final AtomicReference<@Nullable BrokerContext> attached = new AtomicReference<>();
     private final Executor workers;
     private final Executor blocking;
-    private final SharedScan<List<QueueView>> queues = new SharedScan<>(() -> scanQueues(0, new ArrayList<>()));
+    private final SharedScan<List<QueueView>> queues = new SharedScan<>(this::scanQueues);
     private final SharedScan<List<ExchangeView>> exchanges = new SharedScan<>(this::scanExchanges);
     private final SharedScan<List<VhostBinding>> bindings =
-            new SharedScan<>(() -> inEachHost(Views::bindings, VhostBinding::all));
-    private final SharedScan<List<ConnectionView>> connections =
-            new SharedScan<>(() -> ask(admin -> admin.views().connections()).thenApply(Supplier::get));
+            new SharedScan<>(() -> inEachHost(Shards.METADATA, Views::bindings, VhostBinding::all));
+    private final SharedScan<List<ConnectionView>> connections = new SharedScan<>(this::scanConnections);
 
     public EngineAccess(BrokerSettings settings, Executor workers, Executor blocking) {
         this.settings = settings;
@@ -86,9 +93,21 @@ public final class EngineAccess {
         return workers;
     }
 
-    /** The work runs on the engine's thread: it must be short, and throw nothing but a refusal. */
+    /**
+     * Asks the shard that has the metadata, and only some of the messages. The work runs on its engine's thread: it
+     * must be short, and throw nothing but a refusal.
+     */
     public <T> CompletableFuture<T> ask(Function<AdminApi, T> work) {
-        return onWorker(completedFuture(work).thenCompose(same -> context().ask(work)));
+        return ask(Shards.METADATA, work);
+    }
+
+    public <T> CompletableFuture<T> ask(int shard, Function<AdminApi, T> work) {
+        return onWorker(completedFuture(work).thenCompose(same -> context().ask(shard, work)));
+    }
+
+    /** The answers are in order of shard. */
+    public <T> CompletableFuture<List<T>> askEach(Function<AdminApi, T> work) {
+        return ofEachShard(shard -> ask(shard, work));
     }
 
     /** Refuses a message's headers if they are nested deeper than max-header-nesting. */
@@ -126,8 +145,8 @@ public final class EngineAccess {
     }
 
     public CompletableFuture<List<HostView>> hosts(Predicate<String> which) {
-        return ask(admin -> admin.views().hosts())
-                .thenApply(all -> all.stream()
+        return askEach(admin -> admin.views().hosts())
+                .thenApply(parts -> MergedViews.sum(parts, HostView::id, HostView::plus).stream()
                         .filter(host -> which.test(host.name()))
                         .sorted(Comparator.comparing(HostView::name))
                         .toList());
@@ -135,6 +154,32 @@ public final class EngineAccess {
 
     public CompletableFuture<List<QueueView>> queues(Predicate<String> hosts) {
         return filtered(queues, queue -> hosts.test(queue.host()));
+    }
+
+    public CompletableFuture<Optional<QueueView>> queue(String host, String name) {
+        return askEach(admin -> withDeadQueue(admin.views(), host, name))
+                .thenApply(parts -> MergedViews.queues(parts).stream()
+                        .filter(queue -> queue.name().equals(name))
+                        .findAny());
+    }
+
+    public CompletableFuture<Optional<ExchangeView>> exchange(String host, String name) {
+        return askEach(admin -> Optional.ofNullable(admin.views().findExchange(host, name)))
+                .thenApply(parts -> parts.stream().flatMap(Optional::stream).reduce(ExchangeView::plus));
+    }
+
+    /** Those that the engines have raised, oldest first. */
+    public CompletableFuture<List<Alarm>> alarms() {
+        return askEach(admin -> admin.alarms().all())
+                .thenApply(parts -> parts.stream()
+                        .flatMap(List::stream)
+                        .sorted(Comparator.comparingLong(Alarm::id))
+                        .toList());
+    }
+
+    public CompletableFuture<StateMemoryView> stateMemory() {
+        return askEach(admin -> admin.hosts().memoryUsage())
+                .thenApply(parts -> parts.stream().reduce(StateMemoryView::plus).orElseThrow());
     }
 
     public CompletableFuture<List<ExchangeView>> exchanges(Predicate<String> hosts) {
@@ -172,41 +217,79 @@ public final class EngineAccess {
                 .thenApply(all -> all.stream().filter(wanted).toList());
     }
 
+    private static List<QueueView> withDeadQueue(Views views, String host, String name) {
+        QueueView queue = views.findQueue(host, name);
+        QueueView.DeadQueue dead = queue == null ? null : queue.deadQueue();
+        return Stream.of(queue, dead == null ? null : views.findQueue(host, dead.name()))
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    private CompletableFuture<List<QueueView>> scanQueues() {
+        return ofEachShard(shard -> scanQueues(shard, 0, new ArrayList<>()))
+                .thenApply(parts -> MergedViews.queues(parts).stream()
+                        .sorted(Comparator.comparing(QueueView::host).thenComparing(QueueView::name))
+                        .toList());
+    }
+
     /** Scans in slices, so that the engine serves its clients in between. */
-    private CompletableFuture<List<QueueView>> scanQueues(long fromId, List<QueueView> found) {
-        return ask(admin -> admin.views().queuesFrom(fromId)).thenCompose(slice -> {
-            if (slice.isEmpty()) {
-                found.sort(Comparator.comparing(QueueView::host).thenComparing(QueueView::name));
-                return completedFuture(found);
-            }
+    private CompletableFuture<List<QueueView>> scanQueues(int shard, long fromId, List<QueueView> found) {
+        return ask(shard, admin -> admin.views().queuesFrom(fromId)).thenCompose(slice -> {
             found.addAll(slice);
-            return scanQueues(slice.get(slice.size() - 1).id() + 1, found);
+            return slice.isEmpty()
+                    ? completedFuture(found)
+                    : scanQueues(shard, slice.get(slice.size() - 1).id() + 1, found);
         });
     }
 
     private CompletableFuture<List<ExchangeView>> scanExchanges() {
-        return inEachHost(Views::exchanges, (host, views) -> views)
-                .thenApply(all -> all.stream()
+        return ofEachShard(shard -> inEachHost(shard, Views::exchanges, (host, views) -> views))
+                .thenApply(parts -> MergedViews.sum(
+                                parts,
+                                exchange -> List.of(
+                                        exchange.host(), exchange.declaration().name()),
+                                ExchangeView::plus)
+                        .stream()
                         .sorted(Comparator.comparing(ExchangeView::host)
                                 .thenComparing(
                                         exchange -> exchange.declaration().name()))
                         .toList());
     }
 
+    private CompletableFuture<List<ConnectionView>> scanConnections() {
+        return ofEachShard(shard ->
+                        ask(shard, admin -> admin.views().connections()).thenApply(Supplier::get))
+                .thenApply(parts -> MergedViews.sum(parts, ConnectionView::id, ConnectionView::plus));
+    }
+
+    private <T> CompletableFuture<List<T>> ofEachShard(IntFunction<CompletableFuture<T>> query) {
+        return completedFuture(query)
+                .thenCompose(same -> all(IntStream.range(0, context().shardCount())
+                        .mapToObj(query)
+                        .toList()));
+    }
+
     /** Queries each virtual host separately. A host that has been deleted meanwhile counts as empty. */
     private <V, T> CompletableFuture<List<T>> inEachHost(
-            BiFunction<Views, String, Supplier<List<V>>> view, BiFunction<String, List<V>, List<T>> convert) {
-        return ask(admin -> admin.hosts().names()).thenCompose(names -> {
+            int shard,
+            BiFunction<Views, String, Supplier<List<V>>> view,
+            BiFunction<String, List<V>, List<T>> convert) {
+        return ask(shard, admin -> admin.hosts().names()).thenCompose(names -> {
             List<CompletableFuture<List<T>>> parts = names.stream()
                     .sorted()
                     .map(host -> this.<Supplier<List<V>>>ask(
+                                    shard,
                                     admin -> admin.hosts().exists(host) ? view.apply(admin.views(), host) : List::of)
                             .thenApply(views -> convert.apply(host, views.get())))
                     .toList();
-            return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
-                    .thenApply(all ->
-                            parts.stream().flatMap(part -> part.join().stream()).toList());
+            return all(parts)
+                    .thenApply(lists -> lists.stream().flatMap(List::stream).toList());
         });
+    }
+
+    private static <T> CompletableFuture<List<T>> all(List<CompletableFuture<T>> parts) {
+        return CompletableFuture.allOf(parts.toArray(CompletableFuture<?>[]::new))
+                .thenApply(done -> parts.stream().map(CompletableFuture::join).toList());
     }
 
     private <T> CompletableFuture<T> onWorker(CompletableFuture<T> answer) {

@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
  * Lets concurrent callers share one expensive scan of the engine, so that neither work nor memory grows with their
  * number. A caller never gets a scan that began before the call, and so sees its own changes.
  */
-final class SharedScan<T> {
+public final class SharedScan<T> {
     private final Supplier<CompletableFuture<T>> scan;
     private CompletableFuture<?> latest = completedFuture(null);
     private @Nullable CompletableFuture<T> waiting;
     private boolean isWaiting;
 
-    SharedScan(Supplier<CompletableFuture<T>> scan) {
+    public SharedScan(Supplier<CompletableFuture<T>> scan) {
         this.scan = scan;
     }
 
-    synchronized CompletableFuture<T> next() {
+    public synchronized CompletableFuture<T> next() {
         if (waiting != null) {
             return waiting;
         }

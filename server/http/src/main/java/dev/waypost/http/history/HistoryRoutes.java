@@ -2,11 +2,11 @@ package dev.waypost.http.history;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.waypost.history.search.MessageSearch;
+import dev.waypost.history.search.PageCursor;
 import dev.waypost.history.search.QueueReport;
 import dev.waypost.history.search.RefResolver;
-import dev.waypost.history.search.SearchCursor;
 import dev.waypost.history.search.SearchFilter;
+import dev.waypost.history.search.SearchPage;
 import dev.waypost.history.trace.HistoryReader;
 import dev.waypost.history.trace.MessageReader;
 import dev.waypost.history.trace.MessageTrace;
@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The read-only routes of history: search, a message's details and body, and reports on a queue. */
@@ -39,11 +38,12 @@ public record HistoryRoutes(EngineAccess engine) {
     private static final Duration SCAN_TIME = Duration.ofSeconds(2);
 
     private static final Duration SLOWEST_SINCE = Duration.ofHours(1);
-    private static final Pattern REF = Pattern.compile("\\d{1,18}");
+    private static final Pattern REF = Pattern.compile("\\d{1,19}");
     private static final ApiField<Integer> LIMIT =
             ApiField.integer("limit", 1, 500, "The most items").orElse(50);
-    private static final ApiField<SearchCursor> CURSOR = ApiField.shortText("cursor", "The 'next' of the page before")
-            .map((text, place) -> Optional.ofNullable(SearchCursor.parse(text))
+    private static final ApiField<PageCursor> CURSOR = ApiField.text(
+                    "cursor", PageCursor.MAX_TEXT_BYTES, "The 'next' of the page before")
+            .map((text, place) -> Optional.ofNullable(PageCursor.parse(text))
                     .orElseThrow(() -> BadInput.at(place, "must be the 'next' of a search")));
     /** An empty parameter counts as absent, so {@code error=} cannot select the dead letters without an error. */
     private static final ApiField<Boolean> WITHOUT_ERROR =
@@ -93,21 +93,23 @@ public record HistoryRoutes(EngineAccess engine) {
     private CompletableFuture<Reply> search(ApiCall call) {
         SearchFilter filter = SearchFields.read(call.query());
         int limit = call.query().get(LIMIT);
-        SearchCursor from = Objects.requireNonNullElse(call.query().find(CURSOR), SearchCursor.START);
+        PageCursor cursor = call.query().find(CURSOR);
         return read(call, reader -> {
+            SearchPage<ObjectNode> found = SearchPage.find(
+                    reader,
+                    filter,
+                    cursor == null ? PageCursor.start(reader.shardCount()) : cursor,
+                    limit,
+                    trace -> TraceJson.summary(trace, reader.messages(), filter.queue()),
+                    () -> lastsFor(SCAN_TIME.dividedBy(reader.shardCount())));
             ObjectNode page = Json.object();
-            ArrayNode items = page.putArray("items");
-            Predicate<MessageTrace> addsAndWantsMore = trace -> {
-                items.add(TraceJson.summary(trace, reader.messages(), filter.queue()));
-                return items.size() < limit;
-            };
-            SearchCursor next = MessageSearch.run(reader, filter, from, addsAndWantsMore, hasTimeLeft());
-            return Reply.json(page.put("next", next == null ? null : next.toString()));
+            page.putArray("items").addAll(found.items());
+            return Reply.json(page.put("next", Objects.toString(found.next(), null)));
         });
     }
 
     private static MessageTrace traceOf(ApiCall call, HistoryReader reader) {
-        if (!REF.matcher(call.path("ref")).matches()) {
+        if (!REF.matcher(call.path("ref")).matches() || Long.parseUnsignedLong(call.path("ref")) < 0) {
             throw HttpError.notFound("no such message: a ref is a number that a search gave");
         }
         return RefResolver.traceOf(reader, Long.parseLong(call.path("ref")));
@@ -131,7 +133,7 @@ public record HistoryRoutes(EngineAccess engine) {
 
     private HttpRoute.Handler report(Function<ReportJson, ObjectNode> render) {
         return call -> read(call, reader -> {
-            QueueReport report = new QueueReport(reader, call.path("name"), hasTimeLeft());
+            QueueReport report = new QueueReport(reader, call.path("name"), lastsFor(SCAN_TIME));
             return Reply.json(render.apply(new ReportJson(report, call.query(), reader)));
         });
     }
@@ -140,9 +142,9 @@ public record HistoryRoutes(EngineAccess engine) {
         return engine.context().history().read(call.caller().name(), call.virtualHost(), look);
     }
 
-    private static BooleanSupplier hasTimeLeft() {
+    private static BooleanSupplier lastsFor(Duration time) {
         long startNanos = System.nanoTime();
-        return () -> System.nanoTime() - startNanos < SCAN_TIME.toNanos();
+        return () -> System.nanoTime() - startNanos < time.toNanos();
     }
 
     /** Renders the reports on one queue, as one request asks for them. */

@@ -10,6 +10,8 @@ import dev.waypost.engine.api.admin.BulkJobProgress;
 import dev.waypost.engine.api.fact.Actor;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
+import dev.waypost.engine.api.shard.Shards;
+import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.job.BulkAction;
 import dev.waypost.history.job.BulkJobRunner;
 import dev.waypost.http.bridge.EngineAccess;
@@ -22,6 +24,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 
 /** Starts, confirms, shows and stops the jobs of bulk actions. */
 public record JobRoutes(EngineAccess engine) {
@@ -33,7 +37,7 @@ public record JobRoutes(EngineAccess engine) {
     public List<HttpRoute> routes() {
         return List.of(
                 HttpRoute.get(JOB, MANAGEMENT, "The progress of a bulk action")
-                        .to(call -> engine.ask(admin -> jobOf(call, admin)).thenApply(job -> Reply.json(json(job)))),
+                        .to(call -> answer(call, (admin, job) -> job)),
                 HttpRoute.post(
                                 JOB + "/confirm",
                                 MANAGEMENT,
@@ -42,8 +46,7 @@ public record JobRoutes(EngineAccess engine) {
                         .to(this::confirm),
                 HttpRoute.delete(JOB, MANAGEMENT, "Stops a bulk action. What it has done stays done")
                         .with(HttpRoute.Trait.IDEMPOTENT)
-                        .to(call -> engine.ask(admin -> admin.jobs().stop(jobOf(call, admin)))
-                                .thenApply(job -> Reply.json(json(job)))));
+                        .to(call -> answer(call, (admin, job) -> admin.jobs().stop(job))));
     }
 
     CompletableFuture<Reply> start(ApiCall call, BulkAction<?> action, boolean dryRun) {
@@ -51,17 +54,37 @@ public record JobRoutes(EngineAccess engine) {
         String host = call.virtualHost();
         String key = call.headers().getOrDefault("Idempotency-Key", "");
         String id = key.isBlank() ? call.id() : BulkJobRunner.idFor(key, by, host, action, dryRun);
-        return engine.ask(admin -> {
-                    Optional<BulkJob> earlier = Optional.ofNullable(admin.jobs().find(id));
-                    if (earlier.isEmpty()) {
-                        BulkJobRunner.create(admin, id, by, host, action, dryRun);
-                    }
-                    return earlier;
-                })
-                .thenCompose(earlier -> {
+        BulkJobRunner jobs = engine.context().history().jobs();
+        Function<AdminApi, Optional<BulkJob>> findOrCreate = admin -> {
+            Optional<BulkJob> earlier = Optional.ofNullable(admin.jobs().find(id));
+            if (earlier.isEmpty()) {
+                jobs.create(admin, id, by, host, action, dryRun);
+            }
+            return earlier;
+        };
+        return engine.ask(admin -> action.queue()
+                        .map(name -> admin.messages().findQueue(host, name))
+                        .map(QueueSummary::shard)
+                        .orElse(Shards.METADATA))
+                .thenCompose(ofQueue -> shardOf(id, ofQueue))
+                .thenCompose(shard -> engine.ask(shard, findOrCreate).thenCompose(earlier -> {
                     call.audit("job " + id + " " + call.json().raw());
-                    return earlier.isEmpty() ? run(call, id) : replyWithJob(call, id, failureOf(earlier.get()));
-                });
+                    return earlier.isEmpty()
+                            ? run(call, shard, id)
+                            : replyWithJob(call, shard, id, failureOf(earlier.get()));
+                }));
+    }
+
+    /** The shard that keeps a job, or else the given one. */
+    private CompletableFuture<Integer> shardOf(String id, int otherwise) {
+        return engine.askEach(admin -> admin.jobs().find(id) != null)
+                .thenApply(found -> found.contains(true) ? found.indexOf(true) : otherwise);
+    }
+
+    private CompletableFuture<Reply> answer(ApiCall call, BiFunction<AdminApi, BulkJob, BulkJob> change) {
+        return shardOf(call.path("id"), Shards.METADATA)
+                .thenCompose(shard -> engine.ask(shard, admin -> change.apply(admin, jobOf(call, admin))))
+                .thenApply(job -> Reply.json(json(job)));
     }
 
     /** Repeating a request whose job has failed must not look like success. */
@@ -74,26 +97,29 @@ public record JobRoutes(EngineAccess engine) {
 
     private CompletableFuture<Reply> confirm(ApiCall call) {
         String id = call.path("id");
-        return engine.ask(admin -> {
-                    BulkJob job = jobOf(call, admin);
-                    if (!isOwn(call, job)) {
-                        throw ReplyCode.ACCESS_REFUSED.because("only the user who made a dry run can confirm it");
-                    }
-                    return admin.jobs().confirm(job);
-                })
-                .thenCompose(started -> started ? run(call, id) : replyWithJob(call, id, Optional.empty()));
+        Function<AdminApi, Boolean> confirm = admin -> {
+            BulkJob job = jobOf(call, admin);
+            if (!isOwn(call, job)) {
+                throw ReplyCode.ACCESS_REFUSED.because("only the user who made a dry run can confirm it");
+            }
+            return admin.jobs().confirm(job);
+        };
+        return shardOf(id, Shards.METADATA)
+                .thenCompose(shard -> engine.ask(shard, confirm)
+                        .thenCompose(started ->
+                                started ? run(call, shard, id) : replyWithJob(call, shard, id, Optional.empty())));
     }
 
-    private CompletableFuture<Reply> run(ApiCall call, String id) {
+    private CompletableFuture<Reply> run(ApiCall call, int shard, String id) {
         BulkJobRunner jobs = engine.context().history().jobs();
-        return jobs.run(id)
+        return jobs.run(shard, id)
                 .completeOnTimeout(Optional.empty(), WAIT_MILLIS, TimeUnit.MILLISECONDS)
-                .thenCompose(refusal -> replyWithJob(call, id, refusal));
+                .thenCompose(refusal -> replyWithJob(call, shard, id, refusal));
     }
 
     /** If the job was refused before it changed anything, the request fails with that refusal. */
-    private CompletableFuture<Reply> replyWithJob(ApiCall call, String id, Optional<Refusal> refusal) {
-        return engine.ask(admin -> visibleJob(call, admin, id)).thenApply(job -> {
+    private CompletableFuture<Reply> replyWithJob(ApiCall call, int shard, String id, Optional<Refusal> refusal) {
+        return engine.ask(shard, admin -> visibleJob(call, admin, id)).thenApply(job -> {
             if (refusal.isPresent() && job.counts().done() == 0) {
                 throw refusal.get();
             }

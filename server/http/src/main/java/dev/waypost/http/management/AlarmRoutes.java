@@ -4,7 +4,6 @@ import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 import static dev.waypost.http.route.AccessLevel.MONITORING;
 
-import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.Alarm;
 import dev.waypost.http.bridge.EngineAccess;
@@ -42,15 +41,16 @@ public record AlarmRoutes(EngineAccess engine) {
     }
 
     /** Broker-wide alarms may name the broker's files, so only monitoring users see them. */
-    public static List<Alarm> visible(AdminApi admin, Caller caller) {
-        return admin.alarms().all().stream()
-                .filter(alarm -> alarm.host() == null ? caller.is(MONITORING) : caller.maySee(alarm.host()))
-                .toList();
+    public static CompletableFuture<List<Alarm>> visible(EngineAccess engine, Caller caller) {
+        return engine.alarms()
+                .thenApply(all -> all.stream()
+                        .filter(alarm -> alarm.host() == null ? caller.is(MONITORING) : caller.maySee(alarm.host()))
+                        .toList());
     }
 
     private CompletableFuture<List<Alarm>> list(Caller caller) {
         List<Alarm> ofNodes = engine.context().resourceAlarms().all();
-        return engine.ask(admin -> visible(admin, caller))
+        return visible(engine, caller)
                 .thenApply(ofEngine -> Stream.concat(ofNodes.stream(), ofEngine.stream())
                         .sorted(Comparator.comparingLong(Alarm::sinceMillis))
                         .toList());
@@ -62,11 +62,12 @@ public record AlarmRoutes(EngineAccess engine) {
                 .anyMatch(alarm -> String.valueOf(alarm.id()).equals(id))) {
             throw Refusal.preconditionFailed("an alarm for low disk or memory ends only when there is room again");
         }
-        return engine.ask(admin -> {
-            admin.alarms().all().stream()
-                    .filter(alarm -> String.valueOf(alarm.id()).equals(id))
-                    .forEach(admin.alarms()::dismiss);
-            return Reply.NO_CONTENT;
-        });
+        return engine.askEach(admin -> {
+                    admin.alarms().all().stream()
+                            .filter(alarm -> String.valueOf(alarm.id()).equals(id))
+                            .forEach(admin.alarms()::dismiss);
+                    return true;
+                })
+                .thenApply(all -> Reply.NO_CONTENT);
     }
 }

@@ -91,6 +91,7 @@ record ClientRoutes(EngineAccess engine) {
         return select(call, selector).thenCompose(found -> {
             found.forEach(connection -> requireOwn(call, connection.user(), ADMINISTRATOR));
             call.audit(found.size() + " closed: " + reason);
+            // Each connection has a part on this shard, and ends with any of its parts.
             return engine.ask(admin -> {
                 found.forEach(connection -> admin.closeConnection(connection.id(), reason));
                 return Reply.NO_CONTENT;

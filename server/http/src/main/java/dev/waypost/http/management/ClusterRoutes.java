@@ -9,28 +9,37 @@ import static dev.waypost.http.route.AccessLevel.MONITORING;
 import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waypost.broker.cluster.ClusterMember;
 import dev.waypost.broker.cluster.ClusterView;
 import dev.waypost.broker.cluster.Membership;
 import dev.waypost.broker.cluster.ResourceUsage;
 import dev.waypost.engine.api.message.LogText;
+import dev.waypost.engine.api.shard.Shards;
+import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.http.bridge.EngineAccess;
 import dev.waypost.http.json.ApiField;
 import dev.waypost.http.json.Json;
 import dev.waypost.http.listing.JsonShape;
 import dev.waypost.http.listing.ListQuery;
+import dev.waypost.http.rates.RateSnapshot;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
+import dev.waypost.store.segment.Segment;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Shows the cluster's members, adds and removes nodes, and transfers leadership. */
-record ClusterRoutes(EngineAccess engine) {
+/** Shows the cluster's members and shards, adds and removes nodes, adds shards, and transfers leadership. */
+record ClusterRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
     private static final JsonShape<ClusterMember> USAGE = new JsonShape<ClusterMember>()
             .number("disk_free", member -> usageOf(member).freeDiskBytes())
             .number("disk_free_limit", member -> usageOf(member).minFreeDiskBytes())
@@ -57,6 +66,8 @@ record ClusterRoutes(EngineAccess engine) {
     private static final ApiField<String> ADDRESS = ApiField.shortText(
                     "address", "HOST:PORT, where the other nodes reach it")
             .required();
+    private static final ApiField<Integer> SHARD_COUNT =
+            ApiField.integer("count", 1, Shards.MAX, "No fewer than there are").required();
     private static final ApiField<String> TO =
             ApiField.shortText("to", "The next leader; else the follower that lags least");
 
@@ -66,13 +77,16 @@ record ClusterRoutes(EngineAccess engine) {
                 HttpRoute.get(
                                 "/api/cluster",
                                 MANAGEMENT,
-                                "The leader, the feature level, and each node's role, lag, disk and memory")
-                        .to(call -> completedFuture(view())),
+                                "The leader, the feature level, the shards, and each node's role, lag, disk and memory")
+                        .to(this::view),
                 HttpRoute.put("/api/cluster/nodes/{name}", ADMINISTRATOR, "Adds a node; 202 if it is still catching up")
                         .json(ADDRESS)
                         .to(this::add),
                 HttpRoute.delete("/api/cluster/nodes/{name}", ADMINISTRATOR, "Removes a node other than the leader")
                         .to(call -> answer(call, membership().remove(call.path("name")), Reply.NO_CONTENT)),
+                HttpRoute.put("/api/cluster/shards", ADMINISTRATOR, "Adds shards until there are this many")
+                        .json(SHARD_COUNT)
+                        .to(this::addShards),
                 HttpRoute.post("/api/cluster/transfer", ADMINISTRATOR, "Changes the leader")
                         .json(TO)
                         .to(this::transfer),
@@ -111,12 +125,54 @@ record ClusterRoutes(EngineAccess engine) {
         return requireNonNull(member.usage());
     }
 
-    private Reply view() {
+    /** The nodes that have a copy of every shard. */
+    static List<String> replicas(ClusterView view) {
+        return view.members().stream().map(ClusterMember::name).toList();
+    }
+
+    /** With one shard it does not wait for the engine, since it has to show a cluster that cannot commit. */
+    private CompletableFuture<Reply> view(ApiCall call) {
+        return engine.context().shardCount() == 1
+                ? completedFuture(view(List.of()))
+                : engine.queues(call.caller()::maySee).thenApply(this::view);
+    }
+
+    private Reply view(List<QueueView> queues) {
         ClusterView view = membership().view();
-        return Reply.json(Json.object()
+        ObjectNode json = Json.object()
                 .put("leader", view.leader())
-                .put("feature_level", engine.context().featureLevel())
-                .set("nodes", Json.array(view.members(), MEMBER::render)));
+                .put("feature_level", engine.context().featureLevel());
+        json.set("nodes", Json.array(view.members(), MEMBER::render));
+        Map<Integer, List<QueueView>> byShard = queues.stream().collect(Collectors.groupingBy(QueueView::shard));
+        List<Integer> shards =
+                IntStream.range(0, engine.context().shardCount()).boxed().toList();
+        return Reply.json(json.set(
+                "shards", Json.array(shards, shard -> json(shard, view, byShard.getOrDefault(shard, List.of())))));
+    }
+
+    private ObjectNode json(int shard, ClusterView view, List<QueueView> queues) {
+        ObjectNode json = Json.object().put("id", shard).put("leader", view.leader());
+        json.set("replicas", Json.texts(replicas(view)));
+        if (engine.context().shardCount() == 1) {
+            return json;
+        }
+        RateSnapshot now = rates.get();
+        return json.put("queues", queues.size())
+                .put("messages", queues.stream().mapToLong(QueueView::messages).sum())
+                .put(
+                        "publish_rate",
+                        queues.stream().mapToDouble(now::enqueuedPerSecond).sum())
+                .put(
+                        "journal_bytes",
+                        engine.context().stores().get(shard).segments().all().stream()
+                                .mapToLong(Segment::storedBytes)
+                                .sum());
+    }
+
+    private CompletableFuture<Reply> addShards(ApiCall call) {
+        int count = call.json().get(SHARD_COUNT);
+        call.audit("up to " + count);
+        return engine.context().growTo(count).thenApply(grown -> Reply.NO_CONTENT);
     }
 
     private CompletableFuture<Reply> add(ApiCall call) {

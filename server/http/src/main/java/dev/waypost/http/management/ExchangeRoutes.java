@@ -63,7 +63,8 @@ final class ExchangeRoutes {
 
     private CompletableFuture<ExchangeView> require(ApiCall call) {
         String name = nameIn(call, "name");
-        return engine.ask(admin -> orNotFound(admin.views().findExchange(call.virtualHost(), name), "exchange", name));
+        return engine.exchange(call.virtualHost(), name)
+                .thenApply(found -> orNotFound(found.orElse(null), "exchange", name));
     }
 
     private CompletableFuture<Reply> declare(ApiCall call) {

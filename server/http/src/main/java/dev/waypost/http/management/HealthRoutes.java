@@ -86,7 +86,8 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
 
     /** Low disk does not count, since consumers have to be let in to make room. */
     private CompletableFuture<Reply> ready(ApiCall call) {
-        return engine.ask(admin -> true)
+        return engine.askEach(admin -> true)
+                .thenApply(all -> true)
                 .completeOnTimeout(false, TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .thenApply(answered -> status(answered, "the engine does not answer"));
     }
@@ -103,7 +104,7 @@ record HealthRoutes(EngineAccess engine, Supplier<List<ListenerInfo>> listeners)
         if (engine.context().resourceAlarms().blockedReason() != null) {
             return blocked(call);
         }
-        return engine.ask(admin -> AlarmRoutes.visible(admin, call.caller()))
+        return AlarmRoutes.visible(engine, call.caller())
                 .thenApply(alarms -> status(
                         alarms.isEmpty(), alarms.isEmpty() ? "" : alarms.get(0).text()));
     }

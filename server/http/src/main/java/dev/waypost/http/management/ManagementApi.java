@@ -1,5 +1,6 @@
 package dev.waypost.http.management;
 
+import dev.waypost.broker.BrokerContext;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.http.bridge.EngineAccess;
@@ -11,7 +12,6 @@ import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
 import dev.waypost.store.backup.BackupWriter;
-import dev.waypost.store.checkpoint.Checkpointer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -35,7 +35,7 @@ public final class ManagementApi {
         EngineAccess engine = node.engine();
         return Stream.of(
                         new OverviewRoutes(engine, rates, listeners).routes(),
-                        new ClusterRoutes(engine).routes(),
+                        new ClusterRoutes(engine, rates).routes(),
                         new HealthRoutes(engine, listeners).routes(),
                         new AlarmRoutes(engine).routes(),
                         new VirtualHostRoutes(engine, rates).routes(),
@@ -64,9 +64,9 @@ public final class ManagementApi {
                 .produces(zip)
                 .with(HttpRoute.Trait.AUDITED)
                 .to(call -> {
-                    Checkpointer checkpointer = engine.context().store().checkpointer();
+                    BrokerContext broker = engine.context();
                     return CompletableFuture.completedFuture(
-                            Reply.stream(zip, out -> BackupWriter.write(checkpointer, out))
+                            Reply.stream(zip, out -> BackupWriter.write(broker::stores, out))
                                     .asDownload("waypost-backup.zip"));
                 });
     }

@@ -52,6 +52,12 @@ final class QueueRoutes {
                 .flag("exclusive", queue -> queue.declaration().exclusive())
                 .text("type", queue -> DeclarationJson.typeOf(queue.declaration()))
                 .text("node", queue -> leader(engine))
+                .number("shard", QueueView::shard)
+                .text("leader", queue -> leader(engine))
+                .json(
+                        "members",
+                        queue -> Json.texts(ClusterRoutes.replicas(
+                                engine.context().membership().view())))
                 .text("state", queue -> "running")
                 .text("policy", queue -> PolicyJson.nameOf(queue.policy()))
                 .table(
@@ -76,7 +82,7 @@ final class QueueRoutes {
 
     private CompletableFuture<QueueView> require(ApiCall call) {
         String name = call.path("name");
-        return engine.ask(admin -> orNotFound(admin.views().findQueue(call.virtualHost(), name), "queue", name));
+        return engine.queue(call.virtualHost(), name).thenApply(found -> orNotFound(found.orElse(null), "queue", name));
     }
 
     List<HttpRoute> routes() {

@@ -10,6 +10,7 @@ import static dev.waypost.http.management.ManagementApi.single;
 import static dev.waypost.http.route.AccessLevel.ADMINISTRATOR;
 import static dev.waypost.http.route.AccessLevel.MANAGEMENT;
 
+import dev.waypost.engine.api.admin.AdminApi;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
@@ -28,6 +29,7 @@ import dev.waypost.http.route.Reply;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -101,13 +103,17 @@ final class VirtualHostRoutes {
     private CompletableFuture<Reply> remove(ApiCall call) {
         String name = call.virtualHost();
         long maxMessages = call.query().get(ManagementApi.IF_AT_MOST);
-        return engine.ask(admin -> {
-                    if (call.query().has(ManagementApi.IF_AT_MOST)
-                            && admin.hosts().exists(name)) {
-                        Refusal.requireAtMost(maxMessages, admin.views().messageCount(name), "vhost '" + name + "'");
-                    }
+        boolean isLimited = call.query().has(ManagementApi.IF_AT_MOST);
+        Function<AdminApi, Long> count =
+                admin -> isLimited && admin.hosts().exists(name) ? admin.views().messageCount(name) : 0;
+        return engine.askEach(count)
+                .thenCompose(counts -> engine.ask(admin -> {
+                    // This shard counts again, in the same step as the deletion.
+                    long elsewhere =
+                            counts.stream().skip(1).mapToLong(Long::longValue).sum();
+                    Refusal.requireAtMost(maxMessages, count.apply(admin) + elsewhere, "vhost '" + name + "'");
                     return admin.hosts().delete(name);
-                })
+                }))
                 .thenApply(existed -> deleted(existed, "vhost", name));
     }
 }

@@ -13,6 +13,7 @@ import dev.waypost.engine.api.view.MessageCounters;
 import dev.waypost.engine.api.view.QueueView;
 import dev.waypost.engine.api.view.StateMemoryView;
 import dev.waypost.http.bridge.EngineAccess;
+import dev.waypost.http.bridge.SharedScan;
 import dev.waypost.http.route.AccessLevel;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
@@ -21,7 +22,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +32,9 @@ public final class MetricsRoute {
     private final NodeSeries node;
     private final Map<Counter, Long> totals = new EnumMap<>(Counter.class);
     private Map<Long, MessageCounters> countedByHost = Map.of();
+    /** One at a time, so that the totals are updated in the order in which the views were taken. */
+    private final SharedScan<HostTotals> hostTotals = new SharedScan<>(this::countHosts);
+
     private boolean isCounting;
 
     public MetricsRoute(EngineAccess engine, WebhookSupervisor supervisor, NodeSeries node) {
@@ -80,17 +83,31 @@ public final class MetricsRoute {
         countFor(engine.context());
         CompletableFuture<List<QueueView>> queues = engine.queues(host -> true);
         CompletableFuture<List<ExchangeView>> exchanges = engine.exchanges(host -> true);
-        CompletableFuture<EngineCounts> counts = engine.ask(admin -> {
-            List<HostView> hosts = admin.views().hosts();
-            return new EngineCounts(
-                    admin.views().connections(),
-                    updateTotals(hosts),
-                    hosts,
-                    admin.alarms().all(),
-                    admin.hosts().memoryUsage());
-        });
-        return CompletableFuture.allOf(queues, exchanges, counts)
-                .thenApply(all -> assemble(queues.join(), exchanges.join(), counts.join()));
+        CompletableFuture<List<ConnectionView>> connections = engine.connections();
+        CompletableFuture<HostTotals> hosts = hostTotals.next();
+        CompletableFuture<List<Alarm>> alarms = engine.alarms();
+        CompletableFuture<StateMemoryView> stateMemory = engine.stateMemory();
+        return CompletableFuture.allOf(queues, exchanges, connections, hosts, alarms, stateMemory)
+                .thenApply(all -> {
+                    BrokerContext broker = engine.context();
+                    return new MetricsSnapshot(
+                            System.currentTimeMillis(),
+                            queues.join(),
+                            exchanges.join(),
+                            List.copyOf(supervisor.statuses().values()),
+                            connections.join(),
+                            hosts.join().totals(),
+                            hosts.join().hosts(),
+                            alarms.join(),
+                            broker.resourceAlarms(),
+                            broker.featureLevel(),
+                            stateMemory.join(),
+                            broker.membership().view());
+                });
+    }
+
+    private CompletableFuture<HostTotals> countHosts() {
+        return engine.hosts(host -> true).thenApply(hosts -> new HostTotals(hosts, updateTotals(hosts)));
     }
 
     /** Each broker counts from 0. */
@@ -109,7 +126,6 @@ public final class MetricsRoute {
 
     /**
      * Sums the virtual hosts' counters. A deleted host's stay in the sum, since Prometheus reads a drop as a restart.
-     * Calls must come in the order in which their views were taken.
      */
     private synchronized Map<Counter, Long> updateTotals(List<HostView> hosts) {
         for (HostView host : hosts) {
@@ -123,27 +139,5 @@ public final class MetricsRoute {
         return Map.copyOf(totals);
     }
 
-    private MetricsSnapshot assemble(List<QueueView> queues, List<ExchangeView> exchanges, EngineCounts counts) {
-        BrokerContext broker = engine.context();
-        return new MetricsSnapshot(
-                System.currentTimeMillis(),
-                queues,
-                exchanges,
-                List.copyOf(supervisor.statuses().values()),
-                counts.connections().get(),
-                counts.totals(),
-                counts.hosts(),
-                counts.alarms(),
-                broker.resourceAlarms(),
-                broker.featureLevel(),
-                counts.stateMemory(),
-                broker.membership().view());
-    }
-
-    private record EngineCounts(
-            Supplier<List<ConnectionView>> connections,
-            Map<Counter, Long> totals,
-            List<HostView> hosts,
-            List<Alarm> alarms,
-            StateMemoryView stateMemory) {}
+    private record HostTotals(List<HostView> hosts, Map<Counter, Long> totals) {}
 }

@@ -62,13 +62,11 @@ public final class RateSampler {
         }
         engine.queues(host -> true)
                 .thenCompose(queues -> engine.exchanges(host -> true)
-                        .thenCompose(exchanges -> engine.ask(
-                                        admin -> admin.views().hosts())
-                                .thenAccept(hosts -> {
-                                    long nowMillis = System.currentTimeMillis();
-                                    update(former -> former.next(nowMillis, hosts, queues, exchanges));
-                                    timers.setTimer(INTERVAL_MILLIS, due -> sample(broker));
-                                })));
+                        .thenCompose(exchanges -> engine.hosts(host -> true).thenAccept(hosts -> {
+                            long nowMillis = System.currentTimeMillis();
+                            update(former -> former.next(nowMillis, hosts, queues, exchanges));
+                            timers.setTimer(INTERVAL_MILLIS, due -> sample(broker));
+                        })));
     }
 
     private CompletableFuture<Reply> samples(ApiCall call) {

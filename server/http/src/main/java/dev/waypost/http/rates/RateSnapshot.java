@@ -68,9 +68,13 @@ public final class RateSnapshot {
         return deltas.getOrDefault(keyOf(exchange), CounterDelta.NONE);
     }
 
+    public double enqueuedPerSecond(QueueView queue) {
+        return of(queue).perSecond(Counter.ENQUEUED);
+    }
+
     /** 0 unless the queue's backlog has kept growing for half a minute. */
     public double growthPerSecond(QueueView queue) {
-        return trends.growthPerSecond(queue, of(queue).perSecond(Counter.ENQUEUED));
+        return trends.growthPerSecond(queue, enqueuedPerSecond(queue));
     }
 
     /** The exchange's unroutable messages since it last had none for ten minutes. */

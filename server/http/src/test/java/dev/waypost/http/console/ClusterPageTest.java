@@ -5,6 +5,7 @@ import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertTha
 import com.microsoft.playwright.Route;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The broker is real but alone, so the browser is handed a cluster's answer to that one call. */
@@ -38,6 +39,19 @@ class ClusterPageTest extends BrowserTest {
         assertThat(tab.row("leader")).containsText("KiB");
     }
 
+    @Test
+    void itListsTheShardsOnceThereAreSeveral() {
+        tab.open("/cluster");
+        assertThat(tab.content()).containsText("the only copy");
+        assertThat(tab.content()).not().containsText("Shards");
+
+        broker.api().put("/api/cluster/shards", Map.of("count", 2)).ok();
+        broker.api().put("/api/queues/%2F/only", Map.of()).ok();
+        tab.passRefreshInterval();
+
+        assertThat(tab.row("0/s").locator("td:nth-child(3)")).hasText(new String[] {"1", "0"});
+    }
+
     private void showRoles(String... roles) {
         List<String> nodes = new ArrayList<>();
         for (int i = 0; i < roles.length; i++) {
@@ -48,7 +62,7 @@ class ClusterPageTest extends BrowserTest {
     }
 
     private void show(List<String> nodes) {
-        String view = "{\"leader\": \"<b>0\", \"feature_level\": 2, \"nodes\": " + nodes + "}";
+        String view = "{\"leader\": \"<b>0\", \"feature_level\": 2, \"shards\": [], \"nodes\": " + nodes + "}";
         tab.page().route("**/api/cluster", call -> call.fulfill(new Route.FulfillOptions().setBody(view)));
         tab.passRefreshInterval();
     }

@@ -1,12 +1,14 @@
 package dev.waypost.store.backup;
 
 import dev.waypost.store.disk.Disk;
+import dev.waypost.store.disk.ShardFolders;
 import dev.waypost.store.disk.StoreException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 import java.util.regex.Pattern;
@@ -44,11 +46,15 @@ public final class BackupFile implements AutoCloseable {
             throw new StoreException(label + " is cut short, damaged at its end, or no Waypost backup");
         }
         if (!ZIP_COMMENT.equals(backup.zip.getComment())
-                || !backup.zip.stream().map(ZipEntry::getName).allMatch(PLAIN_NAME.asMatchPredicate())) {
+                || !backup.zip.stream().map(BackupFile::nameInShard).allMatch(PLAIN_NAME.asMatchPredicate())) {
             backup.close();
             throw new StoreException(label + " is a ZIP file, but no Waypost backup");
         }
         return backup;
+    }
+
+    public int shardCount() {
+        return 1 + zip.stream().mapToInt(BackupFile::shardOf).max().orElse(0);
     }
 
     /** The size of the data folder in the backup. */
@@ -68,19 +74,21 @@ public final class BackupFile implements AutoCloseable {
     /**
      * Restores all files durably, or none if one fails. The checkpoint comes first and lists the other files, so a
      * broker refuses a folder whose restore was killed.
+     *
+     * @param shards an empty disk for each
      */
-    public void unpack(Disk disk, LongConsumer progress) {
+    public void unpack(List<? extends Disk> shards, LongConsumer progress) {
         try {
             for (ZipEntry entry : zip.stream().toList()) {
-                disk.writeAtomically(entry.getName(), file -> read(entry, file::write, progress));
+                shards.get(shardOf(entry))
+                        .writeAtomically(nameInShard(entry), file -> read(entry, file::write, progress));
             }
         } catch (RuntimeException failed) {
             zip.stream()
-                    .map(ZipEntry::getName)
-                    .sorted(Comparator.reverseOrder())
-                    .forEach(name -> {
-                        disk.delete(name + Disk.TEMP_SUFFIX);
-                        disk.delete(name);
+                    .sorted(Comparator.comparing(BackupFile::nameInShard).reversed())
+                    .forEach(entry -> {
+                        shards.get(shardOf(entry)).delete(nameInShard(entry) + Disk.TEMP_SUFFIX);
+                        shards.get(shardOf(entry)).delete(nameInShard(entry));
                     });
             throw failed;
         }
@@ -89,6 +97,14 @@ public final class BackupFile implements AutoCloseable {
     @Override
     public void close() throws IOException {
         zip.close();
+    }
+
+    private static int shardOf(ZipEntry entry) {
+        return ShardFolders.shardOf(entry.getName());
+    }
+
+    private static String nameInShard(ZipEntry entry) {
+        return entry.getName().substring(ShardFolders.prefixOf(shardOf(entry)).length());
     }
 
     /** {@link ZipFile} itself compares no checksums. */

@@ -15,6 +15,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Keeps the files of one checkpoint as they are, so that another thread can copy them while the broker goes on. Later
@@ -37,12 +39,26 @@ public final class CheckpointPin implements AutoCloseable {
      * file first, and repairs it as far as they allow.
      */
     public void copyTo(Copier copier) throws IOException {
+        copyTo(copier, awaitCheckpoint());
+    }
+
+    /** Waits for the checkpoint, and returns its address. */
+    public long awaitCheckpoint() throws IOException {
+        return await(contents).address();
+    }
+
+    /**
+     * The same, with the journal up to a later address.
+     *
+     * @param endAddress one that the log has released
+     */
+    public void copyTo(Copier copier, long endAddress) throws IOException {
         PinnedFiles pinned = await(contents);
         copyWhole(pinned.disk(), pinned.checkpointCopy(), CheckpointFile.NAME, copier);
         for (String name : pinned.indexFiles()) {
             copyWhole(pinned.disk(), name, name, copier);
         }
-        List<Segment> segments = pinned.segments();
+        List<Segment> segments = pinned.segmentsUpTo(endAddress);
         for (int i = 0; i < segments.size(); i++) {
             Segment segment = segments.get(i);
             boolean isLast = i + 1 == segments.size();
@@ -50,7 +66,7 @@ public final class CheckpointPin implements AutoCloseable {
                 Segment verified =
                         await(pinned.verifier().apply(segment).orTimeout(REPAIR_TIMEOUT_SECONDS, TimeUnit.SECONDS));
                 try (DiskFile file = pinned.disk().open(verified.fileName())) {
-                    long length = isLast ? verified.filePosition(pinned.address()) : file.size();
+                    long length = isLast ? verified.filePosition(endAddress) : file.size();
                     copier.copy(verified.fileName(), length, file.stream(length));
                 }
             }
@@ -121,5 +137,14 @@ public final class CheckpointPin implements AutoCloseable {
             long address,
             List<String> indexFiles,
             List<Segment> segments,
-            Function<Segment, CompletableFuture<Segment>> verifier) {}
+            Supplier<List<Segment>> presentSegments,
+            Function<Segment, CompletableFuture<Segment>> verifier) {
+        /** Those of the checkpoint, and then those that the journal has grown by. */
+        List<Segment> segmentsUpTo(long endAddress) {
+            Stream<Segment> later = presentSegments.get().stream()
+                    .filter(segment ->
+                            segment.base() > segments.get(segments.size() - 1).base() && segment.base() <= endAddress);
+            return Stream.concat(segments.stream(), later).toList();
+        }
+    }
 }

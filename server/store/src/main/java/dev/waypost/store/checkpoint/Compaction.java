@@ -44,6 +44,7 @@ final class Compaction {
     /** By segment base: the last packing, after which the segment held nothing dead. */
     private final Map<Long, Packing> packings = new HashMap<>();
 
+    private volatile long historyBytes;
     private long walkedAtMillis;
     private long pauseMillis;
 
@@ -53,6 +54,12 @@ final class Compaction {
         this.pages = pages;
         this.blobs = blobs;
         this.retention = retention;
+        this.historyBytes = retention.sizeBytes();
+    }
+
+    /** Callable from any thread. */
+    void setHistoryBytes(long bytes) {
+        historyBytes = bytes;
     }
 
     /**
@@ -80,7 +87,7 @@ final class Compaction {
                 continue;
             }
             plan.dueBy(expiresAtMillis);
-            if (segment.packed() || checkpointAddress - segment.base() > retention.sizeBytes()) {
+            if (segment.packed() || checkpointAddress - segment.base() > historyBytes) {
                 candidates.put(segment.base(), new SegmentUsage(segment, SegmentUsage.Reason.SIZE));
             } else if (shortfallBytes > 0) {
                 candidates.put(segment.base(), new SegmentUsage(segment, SegmentUsage.Reason.SHORTFALL));

@@ -49,6 +49,11 @@ public final class Housekeeping {
         this.repairs = new RepairScheduler(files, scrubber, committedAddress, random);
     }
 
+    /** Replaces the size of the retention, from the next compaction on. Callable from any thread. */
+    public void setHistoryBytes(long bytes) {
+        compaction.setHistoryBytes(bytes);
+    }
+
     /** Whether there is damage that the next checkpoint's work may repair. Callable from any thread. */
     boolean wantsRepair() {
         return replicas.exist() && repairs.isWanted();
@@ -101,6 +106,7 @@ public final class Housekeeping {
                 segments.all().stream()
                         .filter(segment -> segment.base() <= position.address())
                         .toList(),
+                segments::all,
                 segment -> replicas.exist() ? verified(segment, position.address()) : completedFuture(segment));
     }
 

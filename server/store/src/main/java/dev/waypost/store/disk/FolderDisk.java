@@ -13,8 +13,10 @@ import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A folder of the file system, locked against every other broker while it is open. */
@@ -41,6 +43,19 @@ public final class FolderDisk implements Disk, AutoCloseable {
         return lock(folder, () -> {
             OwnerOnlyAccess.restrict(folder, namesIn(folder));
             return new FolderDisk(folder, lockFile(folder, false, WRITE, CREATE), READ, WRITE);
+        });
+    }
+
+    /** Makes a folder that has its name only once the writer has made all its files durable. */
+    public static void createAtomically(Path path, Consumer<Disk> writer) {
+        Path unfinished = path.toAbsolutePath().resolveSibling(path.getFileName() + ".new");
+        try (FolderDisk disk = lock(unfinished)) {
+            disk.list().stream().filter(name -> !name.equals(LOCK)).forEach(disk::delete);
+            writer.accept(disk);
+        }
+        UncheckedIo.run("rename", unfinished, () -> {
+            Files.move(unfinished, path, StandardCopyOption.ATOMIC_MOVE);
+            sync(Objects.requireNonNull(unfinished.getParent()));
         });
     }
 

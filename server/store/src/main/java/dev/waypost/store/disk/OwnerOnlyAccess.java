@@ -24,8 +24,8 @@ final class OwnerOnlyAccess {
     private static final Logger LOG = LoggerFactory.getLogger(OwnerOnlyAccess.class);
     private static final Set<PosixFilePermission> FOLDER = PosixFilePermissions.fromString("rwx------");
     private static final Set<PosixFilePermission> FILE = PosixFilePermissions.fromString("rw-------");
-    private static final Pattern OWN_NAME =
-            Pattern.compile("(checkpoint|journal-\\d|index-\\d|torn-\\d)[\\w.]*|synced|lock|cluster");
+    private static final Pattern OWN_NAME = Pattern.compile(
+            "(checkpoint|journal-\\d|index-\\d|torn-\\d)[\\w.]*|synced|lock|cluster|" + ShardFolders.NAME_PATTERN);
     private static final int STICKY = 01000;
 
     private OwnerOnlyAccess() {}

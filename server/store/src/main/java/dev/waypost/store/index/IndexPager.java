@@ -30,7 +30,7 @@ public final class IndexPager {
     private final PageFiles files;
     private final Executor engineThread;
     private final Executor indexThread;
-    private final int residentBudget;
+    private int residentBudget;
     private final LongSupplier journalEnd;
     private final PageSlots slots = new PageSlots();
     private final Set<PagedIndex<?>> resident = new LinkedHashSet<>();
@@ -104,6 +104,10 @@ public final class IndexPager {
 
     public boolean hasRoom() {
         return unwrittenEntries < unwrittenLimit;
+    }
+
+    public void setResidentBudget(int entries) {
+        residentBudget = entries;
     }
 
     /** Moves whole indexes out of memory, the longest resident first, until the budget holds. */

@@ -130,6 +130,11 @@ public final class Journal {
         return new JournalPosition(endAddress(), batchNumber);
     }
 
+    /** Changes how much of the journal's end stays in memory. */
+    public void setTailBytes(int bytes) {
+        tail.keep(bytes);
+    }
+
     public long endAddress() {
         return buffer.endAddress();
     }

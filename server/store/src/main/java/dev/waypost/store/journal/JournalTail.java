@@ -12,13 +12,18 @@ import org.jspecify.annotations.Nullable;
 final class JournalTail {
     private final DurableLog log;
     private final int bufferBytes;
-    private final int keptBuffers;
+    private int keptBuffers;
     private final ArrayDeque<Buffer> buffers = new ArrayDeque<>();
 
     JournalTail(DurableLog log, int bufferBytes, int keptBytes) {
         this.log = log;
         this.bufferBytes = bufferBytes;
-        this.keptBuffers = Math.max(1, keptBytes / bufferBytes);
+        keep(keptBytes);
+    }
+
+    /** Less takes effect with the next buffer. */
+    void keep(int bytes) {
+        keptBuffers = Math.max(1, bytes / bufferBytes);
     }
 
     /** Starts a buffer at the end of the journal. */

@@ -22,6 +22,8 @@ public interface AdminApi {
 
     StartupSettingAdmin startupSettings();
 
+    ShardAdmin shards();
+
     /** Usable from any thread, also after the request has been answered. */
     DeclarationCheck declarationCheck();
 

@@ -21,11 +21,11 @@ public interface Views {
     /** How many messages deleting the host would drop. */
     long messageCount(String hostName);
 
-    /** The next queues of all hosts in order of id, from this id on. Empty at the end. */
+    /**
+     * The next queues of all hosts in order of id, from this id on. Empty at the end. Another shard's queue is among
+     * them only if delayed messages wait for it here.
+     */
     List<QueueView> queuesFrom(long id);
-
-    /** How many messages of all queues are unacked, requeued or being dead-lettered. */
-    long inFlightCount();
 
     @Nullable
     QueueView findQueue(String host, String name);

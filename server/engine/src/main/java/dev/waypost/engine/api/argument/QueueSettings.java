@@ -33,9 +33,11 @@ public record QueueSettings(
         long dedupWindowMillis,
         HistoryLevel history,
         ConsumerTimeout consumerTimeout,
-        boolean deadBlocksKey) {
+        boolean deadBlocksKey,
+        @Nullable String shardGroup) {
 
     public static final long NONE = Long.MAX_VALUE;
+    public static final String SHARD_GROUP = "x-shard-group";
 
     /** The arguments that a policy can also set. */
     public static final List<String> ARGUMENTS = Stream.of(
@@ -56,7 +58,8 @@ public record QueueSettings(
                             HistoryLevel.ARGUMENT,
                             ConsumerTimeout.MILLIS,
                             ConsumerTimeout.ACTION,
-                            "x-order-on-dead"))
+                            "x-order-on-dead",
+                            SHARD_GROUP))
             .flatMap(List::stream)
             .toList();
 
@@ -108,7 +111,8 @@ public record QueueSettings(
                         "x-order-on-dead",
                         Map.of("free", false, "block", true),
                         false,
-                        word -> "expected free or block"));
+                        word -> "expected free or block"),
+                arguments.text(SHARD_GROUP));
     }
 
     /** What happens to a publish when the queue is at its length limit. */

@@ -3,6 +3,7 @@ package dev.waypost.engine.api.client;
 import dev.waypost.engine.api.budget.MemoryAccount;
 import dev.waypost.engine.api.message.Message;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The client's side of one connection, as the engine sees it: an AMQP socket or an in-process client. */
@@ -36,6 +37,13 @@ public interface ClientPeer {
 
     /** The node of a cluster whose connection layer holds it, if one does. */
     default @Nullable String node() {
+        return null;
+    }
+
+    /**
+     * The single thread that handles this peer's requests and outputs, if it has one. A router then works there too.
+     */
+    default @Nullable Executor thread() {
         return null;
     }
 

@@ -48,6 +48,9 @@ public sealed interface Event {
 
     record NothingToGet() implements Event {}
 
+    /** No client sees these: see {@link ShardEvent}. */
+    non-sealed interface Internal extends Event {}
+
     /** An event that carries a message. */
     sealed interface WithMessage extends Event {
         Message message();

@@ -9,6 +9,8 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.codec.Encoder;
 import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a client can ask. An empty queue name means the queue last declared on the channel. */
 public sealed interface Request {
@@ -54,30 +56,77 @@ public sealed interface Request {
 
     record DeclareQueue(QueueDeclaration queue) implements Request {}
 
-    record InspectQueue(String name) implements Request {}
+    record InspectQueue(String name) implements OnQueue {
+        @Override
+        public String queueName() {
+            return name;
+        }
+    }
 
     /** It is refused if it would drop more than {@code maxMessages}, which AMQP cannot ask. */
-    record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty, long maxMessages) implements Request {
+    record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty, long maxMessages) implements OnQueue {
+        @Override
+        public String queueName() {
+            return name;
+        }
+
         public DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) {
             this(name, ifUnused, ifEmpty, Long.MAX_VALUE);
         }
     }
 
     /** With a limit as for {@link DeleteQueue}. */
-    record PurgeQueue(String name, long maxMessages) implements Request {
+    record PurgeQueue(String name, long maxMessages) implements OnQueue {
+        @Override
+        public String queueName() {
+            return name;
+        }
+
         public PurgeQueue(String name) {
             this(name, Long.MAX_VALUE);
         }
     }
 
-    record Bind(Binding binding) implements Request {}
+    record Bind(Binding binding) implements OnQueue {
+        @Override
+        public String queueName() {
+            return binding.destination().name();
+        }
+    }
 
-    record Unbind(Binding binding) implements Request {}
+    record Unbind(Binding binding) implements OnQueue {
+        @Override
+        public String queueName() {
+            return binding.destination().name();
+        }
+    }
 
-    /** The next part of the body of the message that the channel will publish next. */
-    record BodyPart(ByteBuffer content) implements Request {}
+    /**
+     * The next part of the body of the message that the channel will publish next.
+     *
+     * @param head that message without its body, by which a router finds the shards that need the part
+     */
+    record BodyPart(ByteBuffer content, @Nullable Message head) implements Request {
+        public BodyPart(ByteBuffer content) {
+            this(content, null);
+        }
+    }
 
-    record Publish(Message message, boolean mandatory) implements Request {}
+    /** The shard routes the message itself, unless a router has, and has given it its targets. */
+    record Publish(
+            Message message, boolean mandatory, @Nullable Targets targets) implements Request {
+        public Publish(Message message, boolean mandatory) {
+            this(message, mandatory, null);
+        }
+
+        /**
+         * The queues of one shard that a message goes to.
+         *
+         * @param isFirst of the shards that get the message, this one counts the publish
+         * @param isOnly no other shard gets the message
+         */
+        public record Targets(List<Long> queueIds, boolean isFirst, boolean isOnly) {}
+    }
 
     record SelectConfirms() implements Request {}
 
@@ -94,11 +143,21 @@ public sealed interface Request {
      * @param tag empty to have the broker generate one
      */
     record Consume(String queue, String tag, boolean autoAck, boolean exclusive, FieldTable arguments)
-            implements Request {}
+            implements OnQueue {
+        @Override
+        public String queueName() {
+            return queue;
+        }
+    }
 
     record Cancel(String tag) implements Request {}
 
-    record Get(String queue, boolean autoAck) implements Request {}
+    record Get(String queue, boolean autoAck) implements OnQueue {
+        @Override
+        public String queueName() {
+            return queue;
+        }
+    }
 
     /**
      * An ack, a nack or a reject.
@@ -123,6 +182,14 @@ public sealed interface Request {
     record Commit() implements Request {}
 
     record Rollback() implements Request {}
+
+    /** A request that names a queue which should exist. */
+    sealed interface OnQueue extends Request {
+        String queueName();
+    }
+
+    /** No client can ask these: see {@link ShardRequest}. */
+    non-sealed interface Internal extends Request {}
 
     enum AckType {
         ACK,

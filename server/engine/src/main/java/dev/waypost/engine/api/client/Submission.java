@@ -13,4 +13,12 @@ public record Submission(ClientPeer peer, List<Command> commands, int sizeBytes,
     public Submission(ClientPeer peer, List<Command> commands, Runnable whenHandled) {
         this(peer, commands, 0, whenHandled);
     }
+
+    /** The size of the message that a request carries, if it does. */
+    public static int bodyBytesOf(Request request) {
+        if (request instanceof Request.BodyPart part) {
+            return part.content().remaining();
+        }
+        return request instanceof Request.Publish publish ? publish.message().stored().length : 0;
+    }
 }

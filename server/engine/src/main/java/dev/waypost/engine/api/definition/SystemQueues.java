@@ -3,6 +3,7 @@ package dev.waypost.engine.api.definition;
 import dev.waypost.engine.api.access.NamePattern;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.message.WireStrings;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The queues in which the broker keeps messages that have nowhere else to go. Ordinary policies do not apply to them. A
@@ -20,6 +21,11 @@ public final class SystemQueues {
 
     public static String deadQueueOf(String name) {
         return WireStrings.truncate(name, WireStrings.MAX_SHORT_BYTES - DEAD_SUFFIX.length()) + DEAD_SUFFIX;
+    }
+
+    /** Null unless this is the name of a dead queue. */
+    public static @Nullable String originOfDeadQueue(String name) {
+        return name.endsWith(DEAD_SUFFIX) ? name.substring(0, name.length() - DEAD_SUFFIX.length()) : null;
     }
 
     /**

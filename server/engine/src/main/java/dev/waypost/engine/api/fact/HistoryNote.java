@@ -22,6 +22,7 @@ public sealed interface HistoryNote extends Fact {
             case 10 -> new Undecided(in.number());
             case 11 -> new Decided(in.number(), in.flag(), Extent.read(in));
             case 12 -> new PrivacyEnded(in.number(), HistoryLevel.ofCode(in.smallNumber()), in.flag());
+            case 13 -> new Shared(in.number(), Extent.read(in));
             default -> null;
         };
     }
@@ -59,6 +60,18 @@ public sealed interface HistoryNote extends Fact {
         public void writeTo(Encoder out) {
             copy.writeTo(out.number(2).number(hostId));
             by.writeTo(out.number(address).flag(deadLetter));
+        }
+    }
+
+    /**
+     * A message that was published to several shards was stored on this one.
+     *
+     * @param address stands for the publish on all of them
+     */
+    record Shared(long address, Extent message) implements OfMessage {
+        @Override
+        public void writeTo(Encoder out) {
+            message.writeTo(out.number(13).number(address));
         }
     }
 

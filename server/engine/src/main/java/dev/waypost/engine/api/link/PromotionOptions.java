@@ -8,9 +8,17 @@ import dev.waypost.engine.api.budget.WorkMemory;
  * @param keepsClients some node may still have clients. If not, it is a restart, which ends all that is transient
  * @param memory is charged for what the engine holds for the nodes' connections
  */
-public record PromotionOptions(boolean keepsClients, WorkMemory memory) {
-    /** For a broker that runs alone. */
+public record PromotionOptions(boolean keepsClients, WorkMemory memory, ShardLinks shards) {
+    public PromotionOptions(boolean keepsClients, WorkMemory memory) {
+        this(keepsClients, memory, ShardLinks.NONE);
+    }
+
     public static PromotionOptions restart() {
-        return new PromotionOptions(false, new WorkMemory(Long.MAX_VALUE));
+        return restart(ShardLinks.NONE);
+    }
+
+    /** For a broker that runs alone. */
+    public static PromotionOptions restart(ShardLinks shards) {
+        return new PromotionOptions(false, new WorkMemory(Long.MAX_VALUE), shards);
     }
 }

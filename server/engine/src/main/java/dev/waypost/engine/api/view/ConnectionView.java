@@ -2,6 +2,9 @@ package dev.waypost.engine.api.view;
 
 import dev.waypost.engine.api.client.ConnectionOrigin;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,4 +18,19 @@ public record ConnectionView(
         @Nullable String node,
         ConnectionOrigin origin,
         long connectedAtMillis,
-        List<ChannelView> channels) {}
+        List<ChannelView> channels) {
+    /** With the part of the same connection that another shard has. */
+    public ConnectionView plus(ConnectionView other) {
+        Map<Integer, ChannelView> byNumber = new TreeMap<>();
+        Stream.concat(channels.stream(), other.channels.stream())
+                .forEach(part -> byNumber.merge(part.number(), part, ChannelView::plus));
+        return new ConnectionView(
+                id,
+                user,
+                host,
+                node,
+                origin,
+                Math.min(connectedAtMillis, other.connectedAtMillis),
+                List.copyOf(byNumber.values()));
+    }
+}

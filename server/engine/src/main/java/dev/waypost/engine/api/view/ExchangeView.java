@@ -10,4 +10,9 @@ public record ExchangeView(
         ExchangeDeclaration declaration,
         @Nullable Policy policy,
         long delayed,
-        MessageCounters counters) {}
+        MessageCounters counters) {
+    /** With the messages that another shard has of the same exchange. */
+    public ExchangeView plus(ExchangeView other) {
+        return new ExchangeView(host, declaration, policy, delayed + other.delayed, counters.plus(other.counters));
+    }
+}

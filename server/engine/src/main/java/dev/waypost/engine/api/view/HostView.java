@@ -18,4 +18,18 @@ public record HostView(
         long delayed,
         long prepared,
         long undecided,
-        MessageCounters counters) {}
+        MessageCounters counters) {
+    /** With the messages that another shard has of the same host. */
+    public HostView plus(HostView other) {
+        return new HostView(
+                id,
+                name,
+                metadata,
+                exchanges,
+                queues,
+                delayed + other.delayed,
+                prepared + other.prepared,
+                undecided + other.undecided,
+                counters.plus(other.counters));
+    }
+}

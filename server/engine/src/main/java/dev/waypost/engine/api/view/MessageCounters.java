@@ -44,6 +44,15 @@ public final class MessageCounters {
         return copy;
     }
 
+    /** The sum of this shard's counters and another's. */
+    public MessageCounters plus(MessageCounters other) {
+        MessageCounters sum = copy();
+        for (int cell = 0; cell < other.cells.length; cell++) {
+            sum.add(cell, other.cells[cell]);
+        }
+        return sum;
+    }
+
     public long of(Counter counter) {
         return cell(cellOf(counter));
     }

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record QueueView(
         long id,
+        int shard,
         String host,
         QueueDeclaration declaration,
         QueueSettings settings,
@@ -43,6 +44,29 @@ public record QueueView(
     /** The messages that are still to be processed, which excludes dead letters. */
     public long backlog() {
         return Math.max(0, messages() - deadLetters);
+    }
+
+    /** With what other shards know better: they may hold delayed messages for this queue, and its dead queue. */
+    public QueueView with(long allDelayed, @Nullable DeadQueue dead) {
+        return new QueueView(
+                id,
+                shard,
+                host,
+                declaration,
+                settings,
+                policy,
+                ready,
+                unacked,
+                retrying,
+                blocked,
+                allDelayed,
+                deadLetters,
+                dead,
+                queuedBytes,
+                blockedKeys,
+                consumers,
+                oldestEnteredAtMillis,
+                counters);
     }
 
     public record DeadQueue(String name, long messages) {}

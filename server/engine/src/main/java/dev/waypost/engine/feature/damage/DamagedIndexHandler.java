@@ -66,6 +66,7 @@ public final class DamagedIndexHandler {
                 case DELAY_TIMERS -> "a delayed message is lost";
                 case RETRY_TIMERS -> "a message waits for its retry until its queue is purged";
                 case EXPIRY_TIMERS, EXPIRIES_DUE -> "a message expires only at the head of its queue";
+                case OUTBOX -> "a message for another shard is lost";
                 default -> "an id may be forgotten early";
             };
             context.alarms.raise(

@@ -59,7 +59,7 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
     public MessageQuarantine(EngineContext context, KeyOrdering keys, DelayedMessages delays) {
         this.context = context;
         this.store = context.store;
-        this.quarantineQueues = new QuarantineQueues(context.queues, context.queueAccess);
+        this.quarantineQueues = new QuarantineQueues(context);
         this.keys = keys;
         this.delays = delays;
         this.rechecks = context.clock.deadlines(this::recheck);
@@ -84,13 +84,15 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
         });
     }
 
-    /** For a message that is ready or being dead-lettered. Returns false if it is in quarantine already. */
+    /**
+     * For a message that is ready or being dead-lettered. Returns false if it is in quarantine already, or has to wait.
+     */
     @Override
     public boolean quarantine(Queue queue, QueuedMessage queued, UnreadableMessage message) {
-        if (QuarantineQueues.isQuarantine(queue)) {
+        Queue damaged = QuarantineQueues.isQuarantine(queue) ? null : quarantineQueues.declare(queue);
+        if (damaged == null) {
             return false;
         }
-        Queue damaged = quarantineQueues.declare(queue);
         boolean holdsKey = keys.holdInQuarantine(queue, queued, damaged);
         enqueueQuarantined(damaged, queued.entry(), message);
         context.queues.move(queue, queued, DeliveryState.REMOVED, MoveCause.DAMAGED);
@@ -100,15 +102,16 @@ public final class MessageQuarantine implements MessageStore.DamageListener {
 
     /** Only the message names its virtual host. If that part is damaged too, the oldest host keeps the message. */
     @Override
-    public void quarantineDelayed(IndexEntry entry, UnreadableMessage message) {
-        Optional.ofNullable(message.pendingRoute())
+    public boolean quarantineDelayed(MessageStore.Reader reader, IndexEntry entry, UnreadableMessage message) {
+        Optional<VirtualHost> host = Optional.ofNullable(message.pendingRoute())
                 .map(pendingRoute -> context.topology.findHost(pendingRoute.hostId()))
-                .or(() -> context.topology.hosts().stream().min(Comparator.comparingLong(VirtualHost::id)))
-                .map(host -> quarantineQueues.declareForDelays(host.name()))
-                .ifPresent(damaged -> {
-                    enqueueQuarantined(damaged, entry, message);
-                    raiseAlarm(damaged, message, false);
-                });
+                .or(() -> context.topology.hosts().stream().min(Comparator.comparingLong(VirtualHost::id)));
+        Optional<Queue> damaged = host.map(found -> quarantineQueues.declareForDelays(found.name(), reader));
+        damaged.ifPresent(queue -> {
+            enqueueQuarantined(queue, entry, message);
+            raiseAlarm(queue, message, false);
+        });
+        return damaged.isPresent() || host.isEmpty();
     }
 
     /** For damage that the background scan finds. The queue is null unless the message is in its ready index. */

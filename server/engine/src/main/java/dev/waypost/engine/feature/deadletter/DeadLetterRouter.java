@@ -19,12 +19,16 @@ import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.routing.MessageCopy;
 import dev.waypost.engine.routing.Route;
 import dev.waypost.store.index.IndexEntry;
+import dev.waypost.store.segment.Extent;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sends rejected, expired, overflowed and exhausted messages to their queue's dead-letter exchange or dead queue. */
 public final class DeadLetterRouter {
+    private static final Enqueued NO_DEAD_QUEUE_YET =
+            new Enqueued(new IndexEntry(new Extent(0, 0), 0, false, 0), List.of());
+
     private final EngineContext context;
     private final KeyOrdering keys;
     private final DeadQueues deadQueues;
@@ -39,7 +43,8 @@ public final class DeadLetterRouter {
         this.loopGuard = new DeadLetterLoopGuard(context.alarms);
     }
 
-    /** Dead-letters the queue's oldest waiting message. False if there is none, or it is being read from disk. */
+    /** Dead-letters the queue's oldest waiting message. False if there is none, or it has to wait, as for the disk. */
+    @SuppressWarnings("ReferenceEquality")
     public boolean sendOne(Queue queue) {
         if (queue.deadLettering().isEmpty()) {
             return false;
@@ -57,7 +62,11 @@ public final class DeadLetterRouter {
                 reason.cause() == MoveCause.EXPIRED && queued.failures() == 0 && !isConsumedFrom(queue);
         OutgoingDeadLetter letter = OutgoingDeadLetter.of(
                 queue, message, queued.entry().address(), reason, expiredWithoutConsumers, context.clock.nowMillis());
-        Enqueued enqueued = send(letter);
+        Enqueued enqueued =
+                send(letter.isConsumerFailure() ? letter.claiming(keys.claimWhenDead(queue, queued)) : letter);
+        if (enqueued == NO_DEAD_QUEUE_YET) {
+            return false;
+        }
         if (enqueued != null && letter.isConsumerFailure()) {
             keys.deadLettered(queue, queued, enqueued.targets(), enqueued.entry());
         }
@@ -108,7 +117,7 @@ public final class DeadLetterRouter {
             message = message.with(message.properties(), message.annotations().withLineage(lineage));
         }
         delays.delayAtHops(host, route, message, letter.address());
-        return route.queues().isEmpty() ? null : enqueue(message, route.queues());
+        return route.queues().isEmpty() ? null : enqueue(letter, message, route.queues());
     }
 
     /**
@@ -135,15 +144,18 @@ public final class DeadLetterRouter {
 
     /** A message that a dead queue's own limit removes is dropped: a further dead queue would have the same limit. */
     private @Nullable Enqueued sendToDeadQueue(OutgoingDeadLetter letter) {
-        return letter.from().isSystemQueue() && !letter.isConsumerFailure()
-                ? null
-                : enqueue(letter.message(), List.of(deadQueues.of(letter.from())));
+        if (letter.from().isSystemQueue() && !letter.isConsumerFailure()) {
+            return null;
+        }
+        Queue dead = deadQueues.of(letter.from());
+        return dead == null ? NO_DEAD_QUEUE_YET : enqueue(letter, letter.message(), List.of(dead));
     }
 
     /** A dead letter enters even a full queue that rejects publishes, since there is no publisher to nack. */
-    private Enqueued enqueue(Message message, List<Queue> targets) {
+    private Enqueued enqueue(OutgoingDeadLetter letter, Message message, List<Queue> targets) {
         MessageCopy copy = MessageCopy.deadLetter(message, DeadLetterClassifier.of(message));
-        return new Enqueued(context.enqueuer.enqueueCopy(copy, targets).entry(), targets);
+        return new Enqueued(
+                context.enqueuer.enqueueCopy(copy, targets, letter.claim()).entry(), targets);
     }
 
     private void raiseAlarm(Queue from, String whatHappened) {

@@ -11,6 +11,7 @@ import dev.waypost.engine.runtime.StateMemory;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds or declares {@code NAME.dead}, which keeps a queue's dead letters when they have nowhere else to go. */
 final class DeadQueues {
@@ -28,17 +29,19 @@ final class DeadQueues {
                 .ifPresent(context.queueLifecycle::delete));
     }
 
+    /** Null until another shard has declared it. The queue is then woken. */
+    @Nullable
     Queue of(Queue queue) {
         return queue.declaration().exclusive() ? privateFor(queue) : sharedFor(queue);
     }
 
-    private Queue sharedFor(Queue queue) {
+    private @Nullable Queue sharedFor(Queue queue) {
         QueueDeclaration wanted = queues.usableSystemQueue(
                 queue.host(),
                 new QueueDeclaration(queue.deadQueueName(), queue.isDurable(), false, false, FieldTable.EMPTY));
         boolean exists = queues.find(queue.host(), wanted.name()) != null;
         if (exists || queue.memory().hasRoom(Queue.memoryBytes(queue.host(), wanted))) {
-            return queues.findOrDeclareSystemQueue(queue.host(), wanted);
+            return context.systemQueues.findOrDeclare(queue.host(), wanted, context.messageStore.readerOf(queue));
         }
         context.alarms.raise(
                 AlarmKind.UNROUTABLE_DEAD_LETTER,
@@ -46,7 +49,7 @@ final class DeadQueues {
                 queue.name(),
                 "Dead letters of %s are kept in '%s', since %s leaves no room for '%s'. Redrive them from there."
                         .formatted(queue.resource(), SystemQueues.UNROUTABLE, StateMemory.SETTING, wanted.name()));
-        return queues.findOrDeclareSystemQueue(queue.host(), SystemQueues.UNROUTABLE, true);
+        return context.systemQueues.unroutable(queue.host(), context.messageStore.readerOf(queue));
     }
 
     /** No shared queue may take these dead letters, so this queue is declared even if memory is used up. */

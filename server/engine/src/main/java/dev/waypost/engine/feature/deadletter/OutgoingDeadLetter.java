@@ -5,6 +5,7 @@ import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
 import dev.waypost.engine.api.message.MessageProperty;
+import dev.waypost.engine.api.shard.KeyClaim;
 import dev.waypost.engine.queue.Queue;
 import java.util.List;
 
@@ -24,7 +25,8 @@ record OutgoingDeadLetter(
         long address,
         XDeathHeader deaths,
         long copies,
-        boolean expiredWithoutConsumers) {
+        boolean expiredWithoutConsumers,
+        KeyClaim claim) {
     static OutgoingDeadLetter of(
             Queue from,
             Message died,
@@ -42,7 +44,12 @@ record OutgoingDeadLetter(
                         .copiedFrom(address)
                         .afterDeadLettering()
                         .withLineage(new MessageAnnotations.Lineage(copies, copies, expiredWithoutConsumers)));
-        return new OutgoingDeadLetter(from, reason.cause(), message, address, deaths, copies, expiredWithoutConsumers);
+        return new OutgoingDeadLetter(
+                from, reason.cause(), message, address, deaths, copies, expiredWithoutConsumers, KeyClaim.NONE);
+    }
+
+    OutgoingDeadLetter claiming(KeyClaim key) {
+        return new OutgoingDeadLetter(from, cause, message, address, deaths, copies, expiredWithoutConsumers, key);
     }
 
     /** Whether a consumer failed on the message, as opposed to a TTL or a length limit removing it. */

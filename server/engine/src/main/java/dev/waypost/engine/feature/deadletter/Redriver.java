@@ -49,7 +49,8 @@ public record Redriver(EngineContext context, KeyOrdering keys) {
                         death.exchange(),
                         death.routingKey(),
                         letter.annotations().copiedFrom(queued.entry().address()));
-        QueuedMessage entered = context.enqueuer.enqueueCopy(MessageCopy.redrive(copy, by), List.of(target));
+        QueuedMessage entered = context.enqueuer.enqueueCopy(
+                MessageCopy.redrive(copy, by), List.of(target), keys.claimWhenRedriven(from, queued, target));
         keys.redriven(from, queued, target, entered);
         remove(from, queued, MoveCause.REDRIVEN, by);
     }

@@ -199,16 +199,16 @@ public final class DelayedMessages {
         }
         Message head = damaged.head();
         PendingRoute pendingRoute = damaged.pendingRoute();
-        if (head != null
+        boolean isCounted = head != null
                 && pendingRoute != null
-                && counts.inHost(pendingRoute.hostId()).containsKey(head.exchange())) {
-            counts.decrease(pendingRoute, head.exchange());
-            if (isCancelled(head, timer.queued().offset())) {
-                return true;
-            }
+                && counts.inHost(pendingRoute.hostId()).containsKey(head.exchange());
+        boolean hasEnded =
+                (isCounted && isCancelled(requireNonNull(head), timer.queued().offset()))
+                        || messageStore.quarantineDelayed(reader, timer.entry(), damaged);
+        if (hasEnded && isCounted) {
+            counts.decrease(requireNonNull(pendingRoute), requireNonNull(head).exchange());
         }
-        messageStore.quarantineDelayed(timer.entry(), damaged);
-        return true;
+        return hasEnded;
     }
 
     private void end(Message message, IndexEntry entry, boolean cancelled, Extent by) {

@@ -4,16 +4,19 @@ import dev.waypost.engine.api.fact.DeliveryState;
 import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.MoveReason;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.shard.KeyClaim;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.storage.PagedLists;
+import dev.waypost.engine.storage.ShardNotice;
 import dev.waypost.store.index.IndexEntry;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -132,11 +135,14 @@ public final class KeyOrdering {
         }
     }
 
+    /** For the dead letter of a message that a consumer has failed on. */
+    public KeyClaim claimWhenDead(Queue queue, QueuedMessage queued) {
+        return holdsWhenDead(queue, queued) ? new KeyClaim(KeyClaim.Kind.HOLDS, queue.id(), 0) : KeyClaim.NONE;
+    }
+
     /** Call before a message that a consumer failed on is removed, once its dead letter has entered the targets. */
     public void deadLettered(Queue queue, QueuedMessage queued, List<Queue> targets, IndexEntry copy) {
-        boolean asked = keyOf(queue, queued)
-                .equals(locks.deadCopiesIn(queue.id()).get(queued.entry().address()));
-        if ((asked || queue.settings().deadBlocksKey()) && queued.entry().isKeyed()) {
+        if (holdsWhenDead(queue, queued)) {
             // A dead letter that returns to the same queue would wait for itself.
             targets.stream()
                     .filter(target -> target != queue)
@@ -162,14 +168,72 @@ public final class KeyOrdering {
         return !locks.deadCopiesIn(queue.id()).isEmpty();
     }
 
+    public KeyClaim claimWhenRedriven(Queue from, QueuedMessage letter, Queue target) {
+        DeadCopy copy = locks.deadCopiesIn(from.id()).get(letter.entry().address());
+        return copy == null || copy.key().queueId() != target.id()
+                ? KeyClaim.NONE
+                : new KeyClaim(KeyClaim.Kind.RESUMES, copy.queueId(), copy.sentFromAddress());
+    }
+
     /** Call once a redriven copy is back in its queue. If the dead letter held its key, the copy goes first. */
     public void redriven(Queue from, QueuedMessage letter, Queue target, QueuedMessage entered) {
-        long address = letter.entry().address();
-        OrderKey key = locks.deadCopiesIn(from.id()).get(address);
-        if (key != null && key.queueId() == target.id()) {
-            locks.queuesWithDeadCopy(address).forEach(queueId -> locks.setDeadCopy(queueId, address, key, false));
-            locks.setHolder(key, entered.offset());
-            expiry.moveOrExpire(target, entered, DeliveryState.REQUEUED, new MoveReason(MoveCause.RESUMED));
+        KeyClaim claim = claimWhenRedriven(from, letter, target);
+        if (claim.kind() == KeyClaim.Kind.RESUMES) {
+            forgetDeadCopies(letter.entry().address());
+            if (target.isLocal()) {
+                takeOverKey(target, entered, claim);
+            }
+        }
+    }
+
+    /** Call once a message from another shard is in its queue. */
+    public void arrived(Queue queue, QueuedMessage entered, KeyClaim claim) {
+        if (claim.kind() == KeyClaim.Kind.HOLDS) {
+            OrderKey key = new OrderKey(claim.queueId(), entered.entry().orderKey());
+            locks.setDeadCopy(
+                    queue.id(), entered.entry().address(), new DeadCopy(key, queue.id(), claim.address()), true);
+        } else if (claim.kind() == KeyClaim.Kind.RESUMES
+                && locks.deadCopiesIn(claim.queueId()).containsKey(claim.address())) {
+            takeOverKey(queue, entered, claim);
+        }
+    }
+
+    /** Ends the hold of the dead copy with this address, or of its stand-in. */
+    public void removeDeadCopy(long queueId, long address) {
+        DeadCopy copy = locks.deadCopiesIn(queueId).get(address);
+        if (copy == null) {
+            return;
+        }
+        locks.setDeadCopy(queueId, address, copy, false);
+        Queue origin = context.queues.find(copy.key().queueId());
+        if (origin != null && !origin.isLocal()) {
+            context.outbox.send(origin.shard(), new ShardNotice.DeadCopyGone(copy.queueId(), copy.sentFromAddress()));
+        } else {
+            releaseUnlessDead(copy.key());
+        }
+    }
+
+    private boolean holdsWhenDead(Queue queue, QueuedMessage queued) {
+        DeadCopy asked = locks.deadCopiesIn(queue.id()).get(queued.entry().address());
+        return queued.entry().isKeyed()
+                && (queue.settings().deadBlocksKey()
+                        || (asked != null && asked.key().equals(keyOf(queue, queued))));
+    }
+
+    private void takeOverKey(Queue queue, QueuedMessage entered, KeyClaim claim) {
+        forgetDeadCopies(claim.address());
+        locks.setHolder(keyOf(queue, entered), entered.offset());
+        expiry.moveOrExpire(queue, entered, DeliveryState.REQUEUED, new MoveReason(MoveCause.RESUMED));
+    }
+
+    /** The key stays locked. */
+    private void forgetDeadCopies(long address) {
+        for (long queueId : locks.queuesWithDeadCopy(address)) {
+            locks.setDeadCopy(
+                    queueId,
+                    address,
+                    Objects.requireNonNull(locks.deadCopiesIn(queueId).get(address)),
+                    false);
         }
     }
 
@@ -214,10 +278,10 @@ public final class KeyOrdering {
         survivors.addAll(queue.deadLettering().keySet());
         for (QueuedMessage survivor : survivors) {
             long address = survivor.entry().address();
-            OrderKey key = locks.deadCopiesIn(detachedId).get(address);
-            if (key != null) {
-                locks.setDeadCopy(queue.id(), address, key, true);
-                locks.setDeadCopy(detachedId, address, key, false);
+            DeadCopy copy = locks.deadCopiesIn(detachedId).get(address);
+            if (copy != null) {
+                locks.setDeadCopy(queue.id(), address, copy, true);
+                locks.setDeadCopy(detachedId, address, copy, false);
             }
         }
         return detachedId;
@@ -271,14 +335,6 @@ public final class KeyOrdering {
             removeDeadCopy(queueId, addresses.next());
         }
         return hasAny;
-    }
-
-    private void removeDeadCopy(long queueId, long address) {
-        OrderKey key = locks.deadCopiesIn(queueId).get(address);
-        if (key != null) {
-            locks.setDeadCopy(queueId, address, key, false);
-            releaseUnlessDead(key);
-        }
     }
 
     private void releaseUnlessDead(OrderKey key) {

@@ -27,7 +27,7 @@ public final class OrderKeyLocks {
     /** The heap of a held key, which includes the list of the messages that wait for the key. */
     static final int KEY_BYTES = 450;
 
-    private static final int DEAD_COPY_BYTES = 170;
+    private static final int DEAD_COPY_BYTES = 200;
     /** The holder of a key that only a dead copy keeps locked, after a salvage has lost the original's offset. */
     private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
     /** No queue has an id this high. */
@@ -67,10 +67,10 @@ public final class OrderKeyLocks {
 
     /** For a salvage: a dead copy that held a key in the former folder holds it at its new address. */
     public void importDeadCopy(OrderKeyLocks former, long queueId, long formerAddress, long address) {
-        OrderKey key = former.deadCopiesIn(queueId).get(formerAddress);
-        if (key != null) {
-            setDeadCopy(queueId, address, key, true);
-            setHolder(key, NO_MESSAGE);
+        DeadCopy copy = former.deadCopiesIn(queueId).get(formerAddress);
+        if (copy != null) {
+            setDeadCopy(queueId, address, copy.key(), true);
+            setHolder(copy.key(), NO_MESSAGE);
         }
     }
 
@@ -104,8 +104,8 @@ public final class OrderKeyLocks {
         return !deadCopyCounts.isEmpty() && deadCopyCounts.containsKey(key);
     }
 
-    /** The keys that a queue's dead copies hold, by the copy's address. A view, which the caller must not change. */
-    Map<Long, OrderKey> deadCopiesIn(long queueId) {
+    /** A queue's dead copies, by address. A view, which the caller must not change. */
+    Map<Long, DeadCopy> deadCopiesIn(long queueId) {
         QueueLocks queue = byQueue.get(queueId);
         return queue == null ? Map.of() : queue.deadCopies;
     }
@@ -117,7 +117,11 @@ public final class OrderKeyLocks {
     }
 
     void setDeadCopy(long queueId, long address, OrderKey key, boolean exists) {
-        recorder.record(new DeadCopySet(queueId, address, key, exists), this, false);
+        setDeadCopy(queueId, address, new DeadCopy(key, queueId, address), exists);
+    }
+
+    void setDeadCopy(long queueId, long address, DeadCopy copy, boolean exists) {
+        recorder.record(new DeadCopySet(queueId, address, copy, exists), this, false);
     }
 
     /** Moves all of a queue's dead copies to a new id that belongs to no queue, and returns that id. */
@@ -168,7 +172,7 @@ public final class OrderKeyLocks {
         /** The holders' offsets, by the hashes of their keys. */
         final Long2LongHashMap holders = new Long2LongHashMap(FREE);
         /** The dead copies in this queue, by address. Their keys are locked in the queues that they came from. */
-        Map<Long, OrderKey> deadCopies = new LinkedHashMap<>();
+        Map<Long, DeadCopy> deadCopies = new LinkedHashMap<>();
 
         final IncrementalSnapshotter<QueueLocks>.Member checkpointed;
         /** Kept, since the locks of a deleted queue are released over several rounds. */
@@ -189,7 +193,7 @@ public final class OrderKeyLocks {
             Long2LongHashMap copy = new Long2LongHashMap(holders);
             snapshot.addAll(
                     copy.keySet(), hash -> new KeyHolderSet(new OrderKey(id, hash), copy.get(hash.longValue())));
-            deadCopies.forEach((address, key) -> snapshot.add(new DeadCopySet(id, address, key, true)));
+            deadCopies.forEach((address, dead) -> snapshot.add(new DeadCopySet(id, address, dead, true)));
         }
     }
 
@@ -237,23 +241,32 @@ public final class OrderKeyLocks {
         }
     }
 
-    public record DeadCopySet(long queueId, long address, OrderKey key, boolean exists)
+    public record DeadCopySet(long queueId, long address, DeadCopy copy, boolean exists)
             implements StateChange<OrderKeyLocks> {
         public static DeadCopySet read(Decoder in) {
-            return new DeadCopySet(in.number(), in.number(), OrderKey.read(in), in.flag());
+            long queueId = in.number();
+            long address = in.number();
+            OrderKey key = OrderKey.read(in);
+            boolean exists = in.flag();
+            DeadCopy copy =
+                    in.hasMore() ? new DeadCopy(key, in.number(), in.number()) : new DeadCopy(key, queueId, address);
+            return new DeadCopySet(queueId, address, copy, exists);
         }
 
         @Override
         public void writeTo(Encoder out) {
-            key.writeTo(out.number(queueId).number(address)).flag(exists);
+            copy.key().writeTo(out.number(queueId).number(address)).flag(exists);
+            if (copy.queueId() != queueId || copy.sentFromAddress() != address) {
+                out.number(copy.queueId()).number(copy.sentFromAddress());
+            }
         }
 
         @Override
         public void applyTo(OrderKeyLocks locks) {
             QueueLocks queue = locks.beforeChange(queueId);
-            queue.deadCopies.compute(address, (unused, former) -> exists ? key : null);
+            queue.deadCopies.compute(address, (unused, former) -> exists ? copy : null);
             locks.deadCopyCounts.merge(
-                    key, exists ? 1 : -1, (count, change) -> count + change == 0 ? null : count + change);
+                    copy.key(), exists ? 1 : -1, (count, change) -> count + change == 0 ? null : count + change);
             locks.afterChange(queue);
         }
     }

@@ -28,6 +28,13 @@ public final class PolicyChanges implements PolicyAdmin {
         this.policies = policies;
         this.applier = applier;
         this.search = new PolicySearch(context, policies);
+        if (context.shards.decidesMetadata()) {
+            startChoosing();
+        }
+    }
+
+    /** The other shards copy these choices. */
+    private void startChoosing() {
         context.queues.onDeclaration(this::findPolicy);
         context.queues.onBecomingSystemQueue(this::findPolicy);
         context.topology.onDeclaration((host, exchange) -> search.find(

@@ -1,7 +1,7 @@
 import { api } from "../app/api.js";
 import { html } from "../lit.js";
-import { bytes } from "../ui/format.js";
-import { amount, badge, code, NONE, notice, pageHeader, when } from "../ui/layout.js";
+import { bytes, rate } from "../ui/format.js";
+import { amount, badge, card, code, NONE, notice, pageHeader, when } from "../ui/layout.js";
 import { table } from "../ui/table.js";
 import { leaderlessView } from "./leaderless.js";
 import { quorumInWords, spareNodes } from "./quorum.js";
@@ -33,6 +33,15 @@ const COLUMNS = [
   },
 ];
 
+const SHARD_COLUMNS = [
+  { label: "Shard", kind: "name", cell: (shard) => shard.id },
+  { label: "Leader", cell: (shard) => html`<bdi>${shard.leader}</bdi>` },
+  { label: "Queues", kind: "number", cell: (shard) => amount(shard.queues) },
+  { label: "Messages", kind: "number", cell: (shard) => amount(shard.messages) },
+  { label: "In", kind: "number", hint: "Messages that enter its queues", cell: (shard) => rate(shard.publish_rate) },
+  { label: "Journal", kind: "number", hint: "Its messages and history on disk", cell: (shard) => bytes(shard.journal_bytes) },
+];
+
 function usage(size, isLow) {
   if (size === undefined) return NONE;
   return isLow ? badge(bytes(size), "bad") : bytes(size);
@@ -42,7 +51,7 @@ export function clusterPage() {
   return { title: "Cluster", live: true, load: () => api.get("cluster"), view, leaderless: leaderlessView };
 }
 
-function view({ nodes, feature_level }, { outdated }) {
+function view({ nodes, shards, feature_level }, { outdated }) {
   return html`
     ${pageHeader({
       title: "Cluster",
@@ -51,7 +60,13 @@ function view({ nodes, feature_level }, { outdated }) {
     })}
     ${when(!outdated, quorumNotice(nodes))}
     ${when(!outdated, nodes.filter((node) => node.disk_free_alarm || node.mem_alarm).map(blockedNotice))}
-    <div class="card">${table({ columns: COLUMNS, rows: nodes, key: (node) => node.name })}</div>`;
+    <div class="card">${table({ columns: COLUMNS, rows: nodes, key: (node) => node.name })}</div>
+    ${when(shards.length > 1, shardsCard(shards))}`;
+}
+
+function shardsCard(shards) {
+  const about = "Each queue lives on one shard, which has a thread and a journal of its own.";
+  return card({ title: "Shards", about }, table({ columns: SHARD_COLUMNS, rows: shards, key: (shard) => shard.id }));
 }
 
 function blockedNotice({ name, disk_free_alarm }) {

@@ -38,5 +38,6 @@ export const ARGUMENTS = {
   ...Object.fromEntries(Object.entries(SETTINGS).map(([name, meaning]) => [`x-${name}`, meaning])),
   "x-max-priority": "Highest priority",
   "x-single-active-consumer": "One consumer at a time",
+  "x-shard-group": "Queues with the same value share a shard",
   "x-queue-type": "classic or quorum",
 };
