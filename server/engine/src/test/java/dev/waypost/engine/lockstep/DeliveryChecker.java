@@ -36,7 +36,10 @@ final class DeliveryChecker {
         while (!client.events.isEmpty()) {
             Event event = client.events.removeFirst();
             THE_BROKER_KEEPS_RUNNING.check(!(event instanceof Event.Refused), "refused", event);
-            if (event instanceof Event.Delivered delivered) {
+            if (event instanceof Event.Delivered && client.awaitsCancelNotice) {
+                // A round ran out of time before this consumer's timeout, which then requeued this delivery too.
+                countForRateLimit(client.queue);
+            } else if (event instanceof Event.Delivered delivered) {
                 Message message = delivered.message();
                 checkDelivery(
                         client,
@@ -82,12 +85,16 @@ final class DeliveryChecker {
         NOTHING_IS_INVENTED.check(reason.equals(item.deathReason), "died as '" + reason + "'", item);
         checkRetry(item, headers.get("x-delivery-count"));
         checkKey(item);
-        if (from == LockstepQueue.THROTTLED) {
-            rate.delivered(expected.nowMillis());
-        }
+        countForRateLimit(from);
         item.unacked = true;
         client.unacked.add(
                 new LockstepClient.UnackedDelivery(item, tag, receipt, expected.nowMillis() + from.timeoutMillis()));
+    }
+
+    private void countForRateLimit(LockstepQueue from) {
+        if (from == LockstepQueue.THROTTLED) {
+            rate.delivered(expected.nowMillis());
+        }
     }
 
     private void checkRetry(ExpectedMessage item, FieldValue header) {
