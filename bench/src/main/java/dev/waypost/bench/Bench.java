@@ -13,6 +13,7 @@ import dev.waypost.bench.scale.EmbeddedStartScenario;
 import dev.waypost.bench.scale.LargeMessagesScenario;
 import dev.waypost.bench.scale.OldBacklogScenario;
 import dev.waypost.bench.scale.PausesScenario;
+import dev.waypost.bench.scale.QueueMoveScenario;
 import dev.waypost.bench.scale.QueuesScenario;
 import dev.waypost.bench.scale.SoakScenario;
 import dev.waypost.bench.speed.CompareScenario;
@@ -34,6 +35,7 @@ import picocli.CommandLine.ScopeType;
             SaturateScenario.class,
             BacklogScenario.class,
             OldBacklogScenario.class,
+            QueueMoveScenario.class,
             PinningScenario.class,
             DelaysScenario.class,
             KeysScenario.class,

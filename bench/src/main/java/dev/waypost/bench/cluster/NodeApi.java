@@ -7,6 +7,7 @@ import dev.waypost.bench.BrokerProcess;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.util.Map;
 
 /** Asks a node over HTTP. A node that does not respond is an ordinary result, and no error. */
 public final class NodeApi {
@@ -16,7 +17,7 @@ public final class NodeApi {
 
     private final int port;
 
-    NodeApi(int port) {
+    public NodeApi(int port) {
         this.port = port;
     }
 
@@ -34,7 +35,7 @@ public final class NodeApi {
     }
 
     /** The cluster's status, or a {@link MissingNode} if there is no response. */
-    JsonNode cluster() {
+    public JsonNode cluster() {
         try (var body = call("/api/cluster").getInputStream()) {
             return JSON.readTree(body);
         } catch (IOException silence) {
@@ -45,14 +46,18 @@ public final class NodeApi {
     /** Only {@link #leader} tells the outcome. */
     public void requestTransferTo(String name) {
         try {
-            HttpURLConnection call = call("/api/cluster/transfer");
-            call.setRequestProperty("Content-Type", "application/json");
-            call.setDoOutput(true);
-            JSON.writeValue(call.getOutputStream(), JSON.createObjectNode().put("to", name));
-            call.getInputStream().close();
+            post("/api/cluster/transfer", Map.of("to", name));
         } catch (IOException closedOrRefused) {
             // The caller checks the outcome, and asks again.
         }
+    }
+
+    public void post(String path, Map<String, Object> body) throws IOException {
+        HttpURLConnection call = call(path);
+        call.setRequestProperty("Content-Type", "application/json");
+        call.setDoOutput(true);
+        JSON.writeValue(call.getOutputStream(), body);
+        call.getInputStream().close();
     }
 
     private int readiness() {

@@ -9,6 +9,7 @@ import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.shard.Envelope;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedIdSketch;
@@ -30,6 +31,7 @@ import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.metadata.UserRegistry;
 import dev.waypost.engine.metadata.WebhookRegistry;
 import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.QueueMoveFacts;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.runtime.FactRecorder;
@@ -41,7 +43,6 @@ import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.ListRegistry;
 import dev.waypost.engine.storage.MessageTimer;
-import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.engine.storage.PageRepairFactReader;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.RememberedIds;
@@ -86,7 +87,7 @@ public final class DurableState {
     public final PagedLists<ExpiringId> seenIds;
     public final PagedLists<ExpiringId> cancelledIds;
     public final PagedLists<ExpiringId> decisions;
-    public final PagedLists<OutboxEntry> outbox;
+    public final PagedLists<Envelope> outbox;
     public final ListRegistry lists;
     public final RememberedIds ids;
 
@@ -129,7 +130,7 @@ public final class DurableState {
         seenIds = lists.add(ListFamily.SEEN_IDS, ExpiringId.LAYOUT, null);
         cancelledIds = lists.add(ListFamily.CANCELLED_IDS, ExpiringId.LAYOUT, null);
         decisions = lists.add(ListFamily.DECISIONS, ExpiringId.LAYOUT, null);
-        outbox = lists.add(ListFamily.OUTBOX, OutboxEntry.LAYOUT, OutboxEntry::message);
+        outbox = lists.add(ListFamily.OUTBOX, Envelope.LAYOUT, Envelope::message);
         ids = new RememberedIds(recorder, seenIds, cancelledIds, decisions, topology, queues);
     }
 
@@ -221,6 +222,9 @@ public final class DurableState {
             case JOB_SAVED -> BulkJobRegistry.JobSaved.read(in).applyTo(jobs);
             case JOB_SET_CHANGED -> BulkJobRegistry.JobSetChanged.read(in).applyTo(jobs);
             case JOB_REMOVED -> BulkJobRegistry.JobRemoved.read(in).applyTo(jobs);
+            case MOVE_PROGRESS_SET -> QueueMoveFacts.MoveProgressSet.read(in).applyTo(queues);
+            case INDEX_PADDED -> QueueMoveFacts.IndexPadded.read(in).applyTo(queues);
+            case QUEUE_CLEARED -> QueueMoveFacts.QueueCleared.read(in).applyTo(queues);
             case FORWARDS_RECEIVED -> ShardRegistry.ForwardsReceived.read(in).applyTo(shards);
             case NOTED -> {}
             default -> metadata.replay(kind, in);

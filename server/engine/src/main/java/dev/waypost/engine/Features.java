@@ -1,6 +1,7 @@
 package dev.waypost.engine;
 
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.delivery.ConsumerTimeoutMonitor;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.damage.DamagedIndexHandler;
 import dev.waypost.engine.feature.damage.MessageQuarantine;
@@ -10,11 +11,13 @@ import dev.waypost.engine.feature.dedup.Deduplicator;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.limit.MessageExpiry;
 import dev.waypost.engine.feature.limit.QueueLengthLimit;
+import dev.waypost.engine.feature.order.KeyHandOver;
 import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.policy.PolicyChanges;
 import dev.waypost.engine.feature.retry.RetryScheduler;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
 import dev.waypost.engine.feature.twophase.TwoPhaseCoordinator;
+import dev.waypost.engine.shard.move.MoveContext;
 import dev.waypost.store.index.IndexEntry;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -54,5 +57,11 @@ final class Features {
         var unused = new MessageQuarantine(context, keys, delays);
         twoPhase = new TwoPhaseCoordinator(
                 context, state.preparedTransactions, state.ids.decided, state.permissions, whenCommitted);
+    }
+
+    MoveContext forMoves(EngineContext context, DurableState state, ConsumerTimeoutMonitor timeouts) {
+        KeyHandOver locks = new KeyHandOver(context, state.keyLocks, state.blockedByKey, keys);
+        return new MoveContext(
+                context, state.newLister(), state.seenIds, deduplicator, locks, expiry, retries, timeouts);
     }
 }

@@ -95,7 +95,12 @@ final class LeaderEngine implements Engine {
                 succession.memory(),
                 this::submit);
         this.shards = new ShardCoordinator(
-                context, state.metadata, state.recorder, succession.shards(), pendingOutputs, leases::liveNodes);
+                wiring.features.forMoves(context, state, wiring.delivery.timeouts),
+                state.metadata,
+                state.recorder,
+                succession.shards(),
+                pendingOutputs,
+                leases::liveNodes);
         this.admin = newAdmin(wiring.features, wiring.sessions);
         shards.receiveWith(state.recorder, standby.follower, admin, wiring.features.keys, wiring.features.deduplicator);
         this.inbox = new PendingSubmissions(
@@ -261,7 +266,7 @@ final class LeaderEngine implements Engine {
                 new BulkJobLifecycle(context, state.jobs),
                 features.twoPhase,
                 state.startupSettings,
-                shards.admin(),
+                shards,
                 connections);
     }
 

@@ -11,12 +11,12 @@ import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.runtime.JobScheduler;
 import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
+import dev.waypost.engine.session.QueueAccess;
 import dev.waypost.engine.session.SessionRecorder;
 import dev.waypost.store.journal.Journal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -52,15 +52,16 @@ final class RequestHandlers {
 
     /** For a request that only the shard of its queue can handle. */
     <R extends Request> RequestHandlers onQueue(
-            Class<R> type,
-            Function<R, String> queueName,
-            BiPredicate<Channel, String> isElsewhere,
-            Handler<Channel, R> handler) {
-        return onChannel(
-                type,
-                (channel, request) -> isElsewhere.test(channel, queueName.apply(request))
-                        ? new ShardEvent.Redirected()
-                        : handler.handle(channel, request));
+            Class<R> type, Function<R, @Nullable String> queueName, QueueAccess access, Handler<Channel, R> handler) {
+        return onChannel(type, (channel, request) -> {
+            String name = queueName.apply(request);
+            if (name != null && access.isArriving(channel, name)) {
+                return null;
+            }
+            return name != null && access.isElsewhere(channel, name)
+                    ? new ShardEvent.Redirected()
+                    : handler.handle(channel, request);
+        });
     }
 
     <R extends Request> RequestHandlers onChannel(Class<R> type, Handler<Channel, R> handler) {

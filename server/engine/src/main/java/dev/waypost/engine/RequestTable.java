@@ -6,11 +6,10 @@ import dev.waypost.engine.api.client.ShardRequest;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.delivery.PrefetchHandler;
 import dev.waypost.engine.feature.EngineContext;
-import dev.waypost.engine.session.Channel;
+import dev.waypost.engine.session.QueueAccess;
 import dev.waypost.engine.shard.ConnectionDescriber;
 import dev.waypost.engine.shard.ShardCoordinator;
 import java.util.List;
-import java.util.function.BiPredicate;
 
 /** Which handler takes which request. Start here to follow a request through the engine. */
 final class RequestTable {
@@ -18,7 +17,7 @@ final class RequestTable {
 
     static RequestHandlers of(
             EngineContext context, EngineWiring wiring, ShardCoordinator shards, RequestHandlers empty) {
-        BiPredicate<Channel, String> isElsewhere = context.queueAccess::isElsewhere;
+        QueueAccess access = context.queueAccess;
         addShardRequests(context, wiring, shards, empty);
         return empty.onConnection(Request.FindUser.class, (connection, request) -> wiring.sessions.findUser(request))
                 .onConnection(Request.Connect.class, wiring.sessions::connect)
@@ -42,17 +41,14 @@ final class RequestTable {
                 .onChannel(Request.DeleteExchange.class, wiring.exchanges::delete)
                 .onQueue(
                         Request.DeclareQueue.class,
-                        request -> request.queue().name(),
-                        (channel, name) -> !name.isEmpty() && isElsewhere.test(channel, name),
+                        request -> request.queue().name().isEmpty()
+                                ? null
+                                : request.queue().name(),
+                        access,
                         wiring.queueRequests::declare)
-                .onQueue(
-                        Request.InspectQueue.class,
-                        Request.InspectQueue::name,
-                        isElsewhere,
-                        wiring.queueRequests::inspect)
-                .onQueue(
-                        Request.DeleteQueue.class, Request.DeleteQueue::name, isElsewhere, wiring.queueRequests::delete)
-                .onQueue(Request.PurgeQueue.class, Request.PurgeQueue::name, isElsewhere, wiring.queueRequests::purge)
+                .onQueue(Request.InspectQueue.class, Request.InspectQueue::name, access, wiring.queueRequests::inspect)
+                .onQueue(Request.DeleteQueue.class, Request.DeleteQueue::name, access, wiring.queueRequests::delete)
+                .onQueue(Request.PurgeQueue.class, Request.PurgeQueue::name, access, wiring.queueRequests::purge)
                 .onChannel(Request.Bind.class, wiring.bindings::bind)
                 .onChannel(Request.Unbind.class, wiring.bindings::unbind)
                 .onChannel(Request.BodyPart.class, wiring.publishRouter::stagePart)
@@ -61,13 +57,9 @@ final class RequestTable {
                         Request.SelectConfirms.class,
                         (channel, request) -> wiring.publishHandler.selectConfirms(channel))
                 .onChannel(Request.SetPrefetch.class, wiring.delivery.prefetchHandler::set)
-                .onQueue(
-                        Request.Consume.class,
-                        Request.Consume::queue,
-                        isElsewhere,
-                        wiring.delivery.consumeHandler::consume)
+                .onQueue(Request.Consume.class, Request.Consume::queue, access, wiring.delivery.consumeHandler::consume)
                 .onChannel(Request.Cancel.class, wiring.delivery.consumeHandler::cancel)
-                .onQueue(Request.Get.class, Request.Get::queue, isElsewhere, wiring.getHandler::get)
+                .onQueue(Request.Get.class, Request.Get::queue, access, wiring.getHandler::get)
                 .onChannel(Request.Settle.class, wiring.transactions::settle)
                 .onChannel(Request.Recover.class, (channel, request) -> wiring.delivery.ackHandler.recover(channel))
                 .onChannel(Request.SelectTransactions.class, (channel, request) -> wiring.transactions.select(channel))
@@ -96,6 +88,7 @@ final class RequestTable {
                     channel.rememberDeclared(request.name());
                     return Event.DONE;
                 })
+                .onChannel(ShardRequest.ResumeConsumer.class, shards::resumeConsumer)
                 .onChannel(ShardRequest.ConsumerStarted.class, (channel, request) -> prefetch.consumerStarted(channel))
                 .onChannel(
                         ShardRequest.LendPrefetch.class,

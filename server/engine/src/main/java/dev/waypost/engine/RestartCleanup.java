@@ -16,10 +16,11 @@ final class RestartCleanup {
 
     static void run(DurableState state, RetryScheduler retries, ClientRestorer survivors, boolean keepsTransient) {
         for (Queue queue : keepsTransient ? state.queues.held() : state.queues.all()) {
-            if (!queue.isLocal()) {
-                continue;
-            }
-            if (queue.declaration().exclusive() ? !survivors.claim(queue) : !queue.isDurable() && !keepsTransient) {
+            boolean isOwn = queue.isLocal() || queue.place().isArriving();
+            if (isOwn
+                    && (queue.declaration().exclusive()
+                            ? !survivors.claim(queue)
+                            : !queue.isDurable() && !keepsTransient)) {
                 state.queues.delete(queue);
             } else if (queue.inFlightCount() > 0) {
                 for (QueuedMessage queued : queue.unacked()) {

@@ -86,6 +86,10 @@ public final class ComparableState {
         countByItem.merge(Arrays.asList(parts), 1, Integer::sum);
     }
 
+    public static DurableState stateOf(StandbyEngine standby) {
+        return standby.state;
+    }
+
     private static List<Long> offsetsOf(PriorityLevel level, CompressedLongSet offsets) {
         return LongStream.range(0, level.tail())
                 .filter(offsets::contains)

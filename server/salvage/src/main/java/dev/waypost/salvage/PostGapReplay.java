@@ -6,6 +6,7 @@ import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.shard.Envelope;
 import dev.waypost.engine.feature.twophase.PreparedTransaction;
 import dev.waypost.engine.feature.twophase.PreparedTransactionFacts;
 import dev.waypost.engine.metadata.Exchange;
@@ -13,12 +14,12 @@ import dev.waypost.engine.metadata.TopologyFacts;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.QueueMoveFacts;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.runtime.StateChange;
 import dev.waypost.engine.storage.ListFacts;
 import dev.waypost.engine.storage.ListFamily;
 import dev.waypost.engine.storage.MessageTimer;
-import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.journal.FactReader;
 import java.util.Set;
@@ -74,12 +75,16 @@ final class PostGapReplay implements FactReader {
                 () -> applyIfDeclared(QueueFacts.QueuePolicySet.read(in), QueueFacts.QueuePolicySet::queueId);
             case QUEUE_PLACED ->
                 () -> applyIfDeclared(QueueFacts.QueuePlaced.read(in), QueueFacts.QueuePlaced::queueId);
+            case QUEUE_MOVE_SET ->
+                () -> applyIfDeclared(QueueMoveFacts.QueueMoveSet.read(in), QueueMoveFacts.QueueMoveSet::queueId);
+            case MOVE_PROGRESS_SET ->
+                () -> applyIfDeclared(QueueMoveFacts.MoveProgressSet.read(in), QueueMoveFacts.MoveProgressSet::queueId);
+            case INDEX_PADDED -> () -> pad(QueueMoveFacts.IndexPadded.read(in));
+            case QUEUE_CLEARED ->
+                () -> purge(QueueMoveFacts.QueueCleared.read(in).queueId());
             case TTL_RAISES_SET ->
                 () -> applyIfDeclared(QueueFacts.TtlRaisesSet.read(in), QueueFacts.TtlRaisesSet::queueId);
-            case QUEUE_PURGED ->
-                () -> index.levelsOf(MessageFacts.QueuePurged.read(in).queueId())
-                        .values()
-                        .forEach(SalvagedLevel::purge);
+            case QUEUE_PURGED -> () -> purge(MessageFacts.QueuePurged.read(in).queueId());
             case ENQUEUED -> () -> enqueue(MessageFacts.Enqueued.read(in));
             case MOVED -> () -> move(MessageFacts.Moved.read(in));
             case LIST_APPENDED -> () -> append(ListFacts.ListAppended.read(in));
@@ -185,6 +190,14 @@ final class PostGapReplay implements FactReader {
         index.removeQueue(queueId);
     }
 
+    private void purge(long queueId) {
+        index.levelsOf(queueId).values().forEach(SalvagedLevel::purge);
+    }
+
+    private void pad(QueueMoveFacts.IndexPadded fact) {
+        index.level(fact.queueId(), fact.priority()).skipTo(fact.offset());
+    }
+
     private void enqueue(MessageFacts.Enqueued fact) {
         orphans.remove(fact.entry().address());
         index.level(fact.queueId(), fact.priority())
@@ -208,10 +221,8 @@ final class PostGapReplay implements FactReader {
             index.delay(timer);
         } else if (fact.family() == ListFamily.OUTBOX) {
             // The other shard knows which entries it has taken.
-            orphans.remove(OutboxEntry.LAYOUT
-                    .read(fact.element().duplicate())
-                    .message()
-                    .address());
+            orphans.remove(
+                    Envelope.LAYOUT.read(fact.element().duplicate()).message().address());
             fact.applyTo(state.lists);
         } else if (Set.of(ListFamily.SEEN_IDS, ListFamily.CANCELLED_IDS, ListFamily.DECISIONS)
                 .contains(fact.family())) {

@@ -6,6 +6,7 @@ import dev.waypost.engine.DurableState;
 import dev.waypost.engine.api.argument.QueueSettings;
 import dev.waypost.engine.api.definition.SystemQueues;
 import dev.waypost.engine.api.fact.FactKind;
+import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.shard.Envelope;
 import dev.waypost.engine.api.shard.Shards;
@@ -17,7 +18,6 @@ import dev.waypost.engine.queue.RunnableQueues;
 import dev.waypost.engine.queue.TtlRaises;
 import dev.waypost.engine.storage.MessageTimer;
 import dev.waypost.engine.storage.Outbox;
-import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.salvage.check.CheckedFolder;
 import dev.waypost.salvage.check.CheckedJournal;
@@ -27,6 +27,8 @@ import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.disk.Disk;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,6 +43,9 @@ final class RecoveredShard implements AutoCloseable {
     final SalvagedIndex index;
     final FallbackDefinitions fallbacks;
     final boolean hasGap;
+    /** By queue id: the new messages that were on their way from this shard. */
+    final Map<Long, List<SalvagedMessage>> forwards = new HashMap<>();
+
     private final OrphanBlobs orphans = new OrphanBlobs();
 
     /**
@@ -115,17 +120,19 @@ final class RecoveredShard implements AutoCloseable {
                         new QueueFacts.TtlRaisesSet(queue.id(), queue.ttlRaises()).applyTo(first.state.queues));
     }
 
-    /** Lists the messages that were on their way to another shard under their queues, after what those hold. */
+    /** Lists the messages that were on their way to another shard under their queues. */
     void enqueueForwards(Map<Integer, RecoveredShard> shards, Set<String> caveats, long nowMillis) {
         DurableState definitions = requireNonNull(shards.get(Shards.METADATA)).state;
         for (long target : List.copyOf(state.outbox.owners())) {
             RecoveredShard receiver = shards.get((int) target);
             long taken = receiver == null ? 0 : receiver.state.shards.receivedSequence(state.shards.own());
             state.outbox.readAll(target, Outbox.ONLY_LIST, entry -> {
-                Queue queue = entry.envelope().sequence() > taken ? targetOf(entry.envelope(), definitions) : null;
-                if (queue != null) {
+                Queue queue = entry.sequence() > taken ? targetOf(entry, definitions) : null;
+                if (queue != null && entry.kind().isOfMove()) {
+                    takeBack(queue, entry);
+                } else if (queue != null) {
                     enqueue(queue, entry, nowMillis);
-                } else if (entry.envelope().sequence() == 0) {
+                } else if (entry.sequence() == 0) {
                     caveats.add("Some messages that were on their way from one shard to another may be lost.");
                 }
             });
@@ -137,20 +144,43 @@ final class RecoveredShard implements AutoCloseable {
         scratch.close();
     }
 
-    private void enqueue(Queue queue, OutboxEntry forward, long nowMillis) {
-        Envelope envelope = forward.envelope();
+    /** Whether the ready index here is known to have all that has been copied from it for a move. */
+    boolean hasIndexOf(Queue queue) {
+        Queue known = state.queues.find(queue.id());
+        return !hasGap && known != null && known.place().hasIndex();
+    }
+
+    /** The shard that the queue's messages here are copies from; null if they may be more than that. */
+    @Nullable
+    Integer copiesFrom(Queue queue) {
+        Queue known = state.queues.find(queue.id());
+        return !hasGap && known != null && known.place().isCopy()
+                ? requireNonNull(known.place().move()).source()
+                : null;
+    }
+
+    private void takeBack(Queue queue, Envelope envelope) {
+        if (envelope.kind() != Envelope.Kind.COPY || !hasIndexOf(queue)) {
+            index.level(queue.id(), envelope.queued().priority())
+                    .put(new SalvagedMessage(envelope.queued(), false, envelope.millis(), null));
+        }
+    }
+
+    private void enqueue(Queue queue, Envelope envelope, long nowMillis) {
         QueueSettings settings = queue.settings();
         long ttlMillis = envelope.kind() == Envelope.Kind.ENQUEUE
-                ? Math.min(envelope.ttlMillis(), settings.messageTtlMillis())
+                ? Math.min(envelope.millis(), settings.messageTtlMillis())
                 : settings.messageTtlMillis();
-        IndexEntry entry = forward.message().withTimes(nowMillis, TtlRaises.expiryOf(nowMillis, ttlMillis));
-        index.level(queue.id(), entry.isKeyed() ? 0 : settings.priorities().levelFor(envelope.priority()))
-                .append(entry);
+        IndexEntry entry = envelope.message().withTimes(nowMillis, TtlRaises.expiryOf(nowMillis, ttlMillis));
+        int priority = entry.isKeyed()
+                ? 0
+                : settings.priorities().levelFor(envelope.queued().priority());
+        forwards.computeIfAbsent(queue.id(), id -> new ArrayList<>())
+                .add(SalvagedMessage.ready(new QueuedMessage(priority, 0, entry)));
     }
 
     private static @Nullable Queue targetOf(Envelope envelope, DurableState definitions) {
         return switch (envelope.kind()) {
-            case ENQUEUE -> definitions.queues.find(envelope.targetId());
             case UNROUTABLE -> {
                 VirtualHost host = definitions.topology.findHost(envelope.targetId());
                 yield host == null
@@ -158,6 +188,7 @@ final class RecoveredShard implements AutoCloseable {
                         : definitions.queues.findOrDeclareSystemQueue(host.name(), SystemQueues.UNROUTABLE, true);
             }
             case REPLY, NOTICE -> null;
+            default -> definitions.queues.find(envelope.targetId());
         };
     }
 

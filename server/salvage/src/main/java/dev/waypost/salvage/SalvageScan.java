@@ -4,6 +4,8 @@ import dev.waypost.engine.DurableState;
 import dev.waypost.engine.api.EngineLimits;
 import dev.waypost.engine.api.admin.PendingDelay;
 import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.shard.MovedOffsets;
+import dev.waypost.engine.api.shard.QueueMove;
 import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.feature.delay.DelayedMessages;
 import dev.waypost.engine.feature.twophase.PreparedMessage;
@@ -17,10 +19,12 @@ import dev.waypost.salvage.check.CheckedJournal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.Function;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pass over every live message: it reads and counts each, and writes it to the new folder if there is one. */
@@ -44,23 +48,41 @@ final class SalvageScan {
     SalvageReport run(RandomGenerator random) {
         List<Queue> queues =
                 definitions.queues.fromId(0).filter(Queue::isDurable).toList();
-        for (Queue queue : queues) {
-            RecoveredShard own = shards.get(queue.shard());
-            if (own != null) {
-                visitMessages(own, queue);
-                copyIds(
-                        own.state.seenIds,
-                        queue.id(),
-                        "Queue '" + queue.name() + "' has forgotten some ids, and may take a repeat of those.",
-                        to -> to.seenIds);
-            }
-            shards.values().stream()
-                    .filter(other -> other != own && other.index.has(queue.id()))
-                    .forEach(other -> visitMessages(other, queue));
-        }
+        queues.forEach(this::visit);
         shards.values().forEach(shard -> visitWaiting(shard, random));
         return new SalvageReport(
                 definitions.users.all().size(), queues.size(), queued, delayed, prepared, runs, List.copyOf(caveats));
+    }
+
+    /** Oldest first: what the source of its move still has, what its own shard has, and what is on its way there. */
+    private void visit(Queue queue) {
+        QueueMove move = queue.place().move();
+        RecoveredShard source = move == null ? null : shards.get(move.source());
+        RecoveredShard own = source != null && source.hasIndexOf(queue) ? source : shards.get(queue.shard());
+        Stream.concat(Stream.of(source, own), shards.values().stream())
+                .filter(Objects::nonNull)
+                .distinct()
+                .filter(shard -> shard.index.has(queue.id()))
+                .forEach(shard -> visitMessages(shard, queue));
+        for (RecoveredShard shard : shards.values()) {
+            LossCollector losses = new LossCollector(queue, runs);
+            shard.forwards
+                    .getOrDefault(queue.id(), List.of())
+                    .forEach(salvaged -> visit(shard, queue, salvaged, losses));
+            losses.end();
+        }
+        if (own != null) {
+            copyIds(
+                    own.state.seenIds,
+                    queue.id(),
+                    "Queue '" + queue.name() + "' has forgotten some ids, and may take a repeat of those.",
+                    to -> to.seenIds);
+        }
+        if (writer != null && move != null && move.phase() == QueueMove.Phase.SWITCHING) {
+            caveats.add(
+                    "Queue '%s' was just changing its shard, so some of its messages may be repeated or out of order."
+                            .formatted(queue.name()));
+        }
     }
 
     /** Visits the delayed and the prepared messages. */
@@ -89,12 +111,18 @@ final class SalvageScan {
 
     private void visitMessages(RecoveredShard shard, Queue queue) {
         LossCollector losses = new LossCollector(queue, runs);
+        boolean skipsCopies = Optional.ofNullable(shard.copiesFrom(queue))
+                .map(source -> shards.get(source))
+                .filter(source -> source.hasIndexOf(queue))
+                .isPresent();
         for (SalvagedLevel level : shard.index.levelsOf(queue.id()).values()) {
             losses.lostSomewhere(level.unlistedCount(), LostMessages.Cause.INDEX);
             losses.lostSomewhere(level.unseenCount(), LostMessages.Cause.FACTS);
-            level.drain(
-                    key -> shard.state.keyLocks.holder(queue.id(), key),
-                    salvaged -> visit(shard, queue, salvaged, losses));
+            level.drain(key -> shard.state.keyLocks.holder(queue.id(), key), salvaged -> {
+                if (!skipsCopies || !MovedOffsets.isOfIndex(salvaged.queued().offset())) {
+                    visit(shard, queue, salvaged, losses);
+                }
+            });
         }
         losses.end();
     }

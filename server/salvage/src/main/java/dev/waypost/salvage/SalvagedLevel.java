@@ -1,6 +1,7 @@
 package dev.waypost.salvage;
 
 import dev.waypost.engine.api.fact.QueuedMessage;
+import dev.waypost.engine.api.shard.MovedOffsets;
 import dev.waypost.engine.queue.CompressedLongSet;
 import dev.waypost.engine.queue.PriorityLevel;
 import dev.waypost.store.index.IndexEntry;
@@ -65,6 +66,14 @@ final class SalvagedLevel {
         }
     }
 
+    /** No message has had the offsets before this one. */
+    void skipTo(long offset) {
+        if (offset > tail) {
+            seenAfterGap += offset - tail;
+            tail = offset;
+        }
+    }
+
     void purge() {
         inMemory.values().removeIf(salvaged -> !salvaged.isUnacked() && salvaged.death() == null);
         readyIndex = null;
@@ -80,7 +89,7 @@ final class SalvagedLevel {
 
     /** How many offsets must have been assigned after the gap, although no fact names them. */
     long unseenCount() {
-        return tail - firstOffsetAfterGap - seenAfterGap;
+        return Math.max(0, tail - firstOffsetAfterGap - seenAfterGap);
     }
 
     boolean hasMessagesInMemory() {
@@ -122,6 +131,10 @@ final class SalvagedLevel {
     }
 
     private void noteOffset(long offset) {
+        if (offset - MovedOffsets.identity(offset) > tail) {
+            // The queue has moved here, and the fact that says where its offsets go on is lost.
+            skipTo(offset);
+        }
         tail = Math.max(tail, offset + 1);
         if (offset >= firstOffsetAfterGap && !inMemory.containsKey(offset) && !gone.contains(offset)) {
             seenAfterGap++;

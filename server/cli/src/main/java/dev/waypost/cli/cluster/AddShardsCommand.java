@@ -7,8 +7,7 @@ import picocli.CommandLine.Parameters;
 
 /** {@code waypost cluster shards}. */
 @Command(
-        description =
-                "Adds shards while the broker serves. New queues go to them; those that exist stay where they are.")
+        description = "Adds shards while the broker serves. New queues go to them; 'rebalance' moves those that exist.")
 final class AddShardsCommand extends MembershipCommand {
     @Parameters(paramLabel = "COUNT", description = "How many there are to be in all.")
     private int count = 1;

@@ -17,6 +17,7 @@ public final class ClusterCommands {
                 .addSubcommand("remove", new RemoveNodeCommand())
                 .addSubcommand("transfer", new TransferLeadershipCommand())
                 .addSubcommand("shards", new AddShardsCommand())
+                .addSubcommand("rebalance", new RebalanceCommand())
                 .addSubcommand("recover", new RecoverCommand())
                 .addSubcommand("try", new TryClusterCommand(main));
     }

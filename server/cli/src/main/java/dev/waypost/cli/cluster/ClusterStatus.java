@@ -67,6 +67,21 @@ record ClusterStatus(JsonNode json) {
         return table;
     }
 
+    TextTable moveTable() {
+        TextTable table = new TextTable("MOVING QUEUE", "VHOST", "FROM", "TO", "PHASE", "COPIED", "MESSAGES");
+        for (JsonNode move : json.path("moves")) {
+            table.row(
+                    field(move, "name"),
+                    field(move, "vhost"),
+                    field(move, "from"),
+                    field(move, "to"),
+                    field(move, "phase"),
+                    move.path("copied").asLong(),
+                    move.path("messages").asLong());
+        }
+        return table;
+    }
+
     int featureLevel() {
         return json.path("feature_level").asInt();
     }

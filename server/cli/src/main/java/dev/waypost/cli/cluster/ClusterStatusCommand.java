@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 /** {@code waypost cluster status}. */
 @Command(
         description =
-                "Lists the nodes with their roles, lag and free disk; then the shards, the feature level and any alarms.")
+                "Lists the nodes with their roles, lag and free disk; then shards, moves, the feature level and alarms.")
 final class ClusterStatusCommand extends MembershipCommand {
     @Override
     public void run() {
@@ -17,6 +17,7 @@ final class ClusterStatusCommand extends MembershipCommand {
             terminal.print(status.table());
             if (status.shardCount() > 1) {
                 printSection(status.shardTable());
+                printSection(status.moveTable());
             }
             printSection(new TextTable().pair("Feature level", status.featureLevel()));
             printSection(AlarmsCommand.table(api().list(ApiRoute.of("alarms"))));

@@ -41,6 +41,9 @@ final class QueueTables {
                         .filter(feature -> queue.path(feature).asBoolean())
                         .collect(Collectors.joining(", ")));
         table.pair("shard", field(queue, "shard"));
+        if (queue.path("move").isObject()) {
+            table.pair("moving", QueueMoves.describe(queue));
+        }
         table.pair("arguments", field(queue, "arguments"));
         table.pair("policy", (field(queue, "policy") + " " + field(queue, "effective_policy_definition")).strip());
         COUNTS.forEach(count -> table.pair(count, longField(queue, "messages_" + count)));

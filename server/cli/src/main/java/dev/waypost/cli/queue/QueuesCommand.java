@@ -14,6 +14,7 @@ import dev.waypost.cli.terminal.DisplayFormat;
 import dev.waypost.cli.terminal.DryRun;
 import dev.waypost.cli.terminal.JsonTrees;
 import dev.waypost.cli.terminal.TextTable;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(description = "Lists, shows, creates, purges and deletes queues.")
+@Command(description = "Lists, shows, creates, moves, purges and deletes queues.")
 public final class QueuesCommand extends VirtualHostCommand {
     @Override
     public void run() {
@@ -123,6 +124,26 @@ public final class QueuesCommand extends VirtualHostCommand {
         }
         api().put(queue(name), queue);
         printResult(queue.put("name", name), "Queue '" + name + "' is ready.");
+    }
+
+    @Command(
+            description =
+                    "Moves a queue to another shard while it is in use, with its dead queue and its x-shard-group.")
+    void move(
+            @Parameters(paramLabel = "QUEUE") String name,
+            @Option(names = "--shard", paramLabel = "N", required = true, description = "Where it is to go.") int shard,
+            @Option(names = "--no-wait", description = "Only begin; 'cluster status' shows the progress.")
+                    boolean noWait) {
+        QueueMoves moves = new QueueMoves(api(), terminal);
+        List<String> moved = noWait ? moves.begin(vhost, name, shard) : moves.move(vhost, name, shard);
+        ObjectNode result = JsonTrees.object().put("shard", shard);
+        moved.forEach(result.putArray("queues")::add);
+        printResult(
+                result,
+                moved.isEmpty()
+                        ? "Queue '%s' is on shard %d already.".formatted(name, shard)
+                        : "%s '%s' to shard %d."
+                                .formatted(noWait ? "Moving" : "Moved", String.join("', '", moved), shard));
     }
 
     @Command(description = "Drops every message of a queue that is not with a consumer.")

@@ -55,12 +55,12 @@ public record MessageOperations(
 
     @Override
     public MessageListing listQueue(String host, String name, Set<ListedMessage.Status> statuses) {
-        return lister.list(Stream.ofNullable(queues.find(host, name)).toList(), statuses);
+        return lister.list(withoutCopies(Stream.ofNullable(queues.find(host, name))), statuses);
     }
 
     @Override
     public Supplier<MessageListing> listHost(String host, Set<ListedMessage.Status> statuses) {
-        return lister.listInTurns(host, queues.inHost(host), statuses, jobs);
+        return lister.listInTurns(host, withoutCopies(queues.inHost(host).stream()), statuses, jobs);
     }
 
     @Override
@@ -76,7 +76,7 @@ public record MessageOperations(
     @Override
     public boolean isQueued(long queueId, QueuedMessage message) {
         Queue queue = queues.find(queueId);
-        return queue != null && queue.isQueued(message);
+        return queue != null && queue.isLocal() && queue.isQueued(message);
     }
 
     @Override
@@ -107,7 +107,11 @@ public record MessageOperations(
 
     @Override
     public void purgeAllQueues() {
-        queues.fromId(0).toList().forEach(queues::purge);
+        queues.fromId(0).filter(Queue::isLocal).toList().forEach(queues::purge);
+    }
+
+    private static List<Queue> withoutCopies(Stream<Queue> some) {
+        return some.filter(queue -> !queue.place().isCopy()).toList();
     }
 
     private static QueueSummary summaryOf(Queue queue) {

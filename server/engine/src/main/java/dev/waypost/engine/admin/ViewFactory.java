@@ -12,6 +12,7 @@ import dev.waypost.engine.api.view.ExchangeView;
 import dev.waypost.engine.api.view.HostCounters;
 import dev.waypost.engine.api.view.HostView;
 import dev.waypost.engine.api.view.QueueView;
+import dev.waypost.engine.declare.QueuePlacement;
 import dev.waypost.engine.declare.QueueRequests;
 import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.feature.delay.DelayedMessageCounts;
@@ -79,6 +80,7 @@ public record ViewFactory(
                 + host.prepared()
                 + host.undecided()
                 + context.queues.inHost(hostName).stream()
+                        .filter(queue -> !queue.place().isCopy())
                         .mapToLong(QueueRequests::messagesIn)
                         .sum();
     }
@@ -87,7 +89,7 @@ public record ViewFactory(
     public List<QueueView> queuesFrom(long id) {
         return context.queues
                 .fromId(id)
-                .filter(queue -> queue.isLocal() || delayed.forQueue(queue.id()) > 0)
+                .filter(queue -> queue.isLocal() || queue.place().move() != null || delayed.forQueue(queue.id()) > 0)
                 .limit(QUEUES_IN_A_SLICE)
                 .map(this::of)
                 .toList();
@@ -167,21 +169,27 @@ public record ViewFactory(
             oldest = Math.min(oldest, level.oldestEnteredAtMillis());
         }
         Queue dead = context.queues.findDeadQueue(queue);
+        // The source counts the messages until it has handed all over.
+        int counted = queue.place().isCopy() ? 0 : 1;
         return new QueueView(
                 queue.id(),
                 queue.shard(),
+                queue.isLocal(),
+                QueuePlacement.canMove(queue),
+                queue.place().move(),
+                (1 - counted) * queue.queuedCount(),
                 queue.host(),
                 queue.declaration(),
                 queue.settings(),
                 policies.policyOf(queue),
-                queue.queuedCount() - retrying - blocked,
+                counted * (queue.queuedCount() - retrying - blocked),
                 unacked,
-                retrying,
-                blocked,
+                counted * retrying,
+                counted * blocked,
                 delayed.forQueue(queue.id()),
-                queue.deadLetterCount(),
+                counted * queue.deadLetterCount(),
                 dead == null || dead == queue ? null : new QueueView.DeadQueue(dead.name(), dead.queuedCount()),
-                queue.queuedBytes(),
+                counted * queue.queuedBytes(),
                 blockedByKey.keys(queue.id()).size(),
                 context.consumers.consumerCount(queue),
                 oldest == Long.MAX_VALUE ? null : oldest,

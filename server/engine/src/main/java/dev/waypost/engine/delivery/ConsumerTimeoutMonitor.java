@@ -16,7 +16,9 @@ import dev.waypost.engine.session.Transaction;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,6 +40,7 @@ public final class ConsumerTimeoutMonitor {
     private final long brokerTimeoutMillis;
     private final BiConsumer<Channel, Refusal> closeChannel;
     private final DeadlineQueue<Channel> nextCheck;
+    private Consumer<Subscription> listener = consumer -> {};
 
     ConsumerTimeoutMonitor(
             EngineContext context,
@@ -97,12 +100,28 @@ public final class ConsumerTimeoutMonitor {
                 log(channel, delivery, "the consumer is cancelled");
                 consumeHandler.cancelWithNotice(consumer);
             }
+            Optional.ofNullable(consumer).ifPresent(listener);
         });
         channel.unacked().all().forEach(delivery -> watch(channel, delivery));
         Transaction transaction = channel.transaction();
         if (transaction != null && !transaction.pendingAcks().isEmpty()) {
             // A rollback would make the deliveries that the transaction has acked unacked again.
             nextCheck.bringForward(channel, clock.steadyMillis() + RECHECK_TRANSACTION_MILLIS);
+        }
+    }
+
+    /** The listener is given each consumer that has let a delivery time out, unless that has closed its channel. */
+    public void whenTimedOut(Consumer<Subscription> listener) {
+        this.listener = listener;
+    }
+
+    /** For a consumer that has let a delivery time out on the other shard of its queue's move. */
+    public void cancel(Subscription consumer) {
+        Channel channel = consumer.channel();
+        check(channel);
+        ackHandler.finish(channel, revoke(channel, held -> held.subscription() == consumer), retries::release);
+        if (!consumer.isCancelled() && channel.login().wantsCancelNotice()) {
+            consumeHandler.cancelWithNotice(consumer);
         }
     }
 

@@ -70,7 +70,7 @@ public final class QueueScheduler {
                 run(queue);
                 continue;
             }
-            if (owed > 0 && journal.hasRoom()) {
+            if (owed > 0 && journal.hasRoom() && queue.isLocal()) {
                 makeLocalMove(queue);
             }
             runnableQueues.defer(queue);
@@ -79,6 +79,9 @@ public final class QueueScheduler {
 
     void run(Queue queue) {
         budget.spend(VISIT_BYTES);
+        if (!queue.isLocal()) {
+            return;
+        }
         for (int moves = 0; moves < MOVES_PER_TURN && journal.hasRoom() && !budget.isSliceOver(); moves++) {
             if (!deadLetters.sendOne(queue) && !makeLocalMove(queue)) {
                 return;

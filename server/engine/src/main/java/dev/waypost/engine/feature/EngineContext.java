@@ -1,6 +1,7 @@
 package dev.waypost.engine.feature;
 
 import dev.waypost.engine.api.EngineLimits;
+import dev.waypost.engine.api.shard.Envelope;
 import dev.waypost.engine.metadata.ShardRegistry;
 import dev.waypost.engine.metadata.Topology;
 import dev.waypost.engine.queue.QueueRegistry;
@@ -24,7 +25,6 @@ import dev.waypost.engine.session.QueueLifecycle;
 import dev.waypost.engine.session.TransactionLimits;
 import dev.waypost.engine.storage.MessageStore;
 import dev.waypost.engine.storage.Outbox;
-import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.engine.storage.PagedLists;
 import dev.waypost.engine.storage.StagingArea;
 import dev.waypost.store.Store;
@@ -75,7 +75,7 @@ public final class EngineContext {
             QueueRegistry queues,
             ShardRegistry shards,
             StagingArea staging,
-            PagedLists<OutboxEntry> outboxLists) {
+            PagedLists<Envelope> outboxLists) {
         this.store = store;
         this.limits = limits;
         this.topology = topology;
@@ -105,7 +105,7 @@ public final class EngineContext {
         names = new NameGenerator(random, shards.own());
         consumers = new ConsumerRegistry(queues, runnableQueues);
         replies = new DirectReplies(names, shards, outbox);
-        queueAccess = new QueueAccess(queues);
+        queueAccess = new QueueAccess(queues, consumers);
         bindingRemoval = new BindingRemoval(topology, queues, jobs, shards.decidesMetadata());
         queueLifecycle = new QueueLifecycle(topology, queues, bindingRemoval, consumers, clock, jobs);
     }

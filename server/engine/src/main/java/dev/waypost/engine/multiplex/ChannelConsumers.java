@@ -48,8 +48,17 @@ final class ChannelConsumers {
     private int unackedCount;
     private int lentCount;
     private boolean hasNewLimit;
+    private boolean isClosing;
 
-    private record Started(int shard, boolean autoAck) {}
+    private static final class Started {
+        final boolean autoAck;
+        int shard;
+
+        Started(int shard, boolean autoAck) {
+            this.shard = shard;
+            this.autoAck = autoAck;
+        }
+    }
 
     ChannelConsumers(
             MultiplexedChannel channel,
@@ -81,7 +90,7 @@ final class ChannelConsumers {
     /** Negative if there is no such consumer. */
     int shardOf(String tag) {
         Started consumer = byTag.get(tag);
-        return consumer == null ? -1 : consumer.shard();
+        return consumer == null ? -1 : consumer.shard;
     }
 
     @Nullable
@@ -139,7 +148,7 @@ final class ChannelConsumers {
         if (event instanceof Event.Delivered it) {
             long tag = tags.next();
             Started consumer = byTag.get(it.consumerTag());
-            if (consumer == null || !consumer.autoAck()) {
+            if (consumer == null || !consumer.autoAck) {
                 hold(new DeliveryTags.Unacked(tag, shard, it.deliveryTag(), true));
             }
             channel.emit(new Event.Delivered(
@@ -149,6 +158,8 @@ final class ChannelConsumers {
         } else if (event instanceof ShardEvent.PrefetchWanted) {
             wantingLoan.add(shard);
             lend();
+        } else if (event instanceof ShardEvent.ConsumerMoved moved) {
+            follow(shard, moved);
         } else if (event instanceof ShardEvent.ReplyAddress reply) {
             replyAddress = reply.address();
         } else if (event instanceof Event.ConsumerCancelled cancelled) {
@@ -183,8 +194,8 @@ final class ChannelConsumers {
         }
     }
 
-    void stopLending() {
-        perChannel = 0;
+    void beginClosing() {
+        isClosing = true;
     }
 
     void committed() {
@@ -195,6 +206,23 @@ final class ChannelConsumers {
     void rolledBack() {
         ackedInTransaction.forEach(tags::add);
         ackedInTransaction.clear();
+    }
+
+    /** The consumer goes on at the target once that has the messages which the consumer has returned. */
+    private void follow(int source, ShardEvent.ConsumerMoved moved) {
+        Started consumer = byTag.get(moved.tag());
+        MultiplexedConnection connection = channel.connection();
+        connection.session(source).call(0, new ShardRequest.AwaitForwarded(), answer -> {
+            boolean isSame = consumer != null
+                    && consumer == byTag.get(moved.tag())
+                    && consumer.shard == (moved.isFirst() ? source : moved.target());
+            if (consumer != null && isSame && !isClosing && connection.isLoggedIn()) {
+                consumer.shard = moved.target();
+                ChannelPart part = parts.apply(moved.target());
+                part.markUsed();
+                part.setUp(new ShardRequest.ResumeConsumer(moved));
+            }
+        });
     }
 
     private Consumer<Event> answerAfter(int shardCount, Command command) {
@@ -224,7 +252,7 @@ final class ChannelConsumers {
     /** Until its answer, a loan counts beside the deliveries that it has led to, which only delays the next. */
     private void lend() {
         int room = perChannel - unackedCount - lentCount;
-        if (room > 0 && !wantingLoan.isEmpty()) {
+        if (room > 0 && !isClosing && !wantingLoan.isEmpty()) {
             int shard = wantingLoan.iterator().next();
             wantingLoan.remove(shard);
             lentCount += room;

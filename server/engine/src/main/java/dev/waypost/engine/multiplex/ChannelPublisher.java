@@ -25,6 +25,10 @@ final class ChannelPublisher {
     /** Null unless the channel is in confirm mode. */
     private @Nullable PublishConfirms confirms;
 
+    /** No queue has moved since the table had this count, as far as the channel's messages so far are concerned. */
+    private int seenMoveCount;
+
+    private int moveCountOfUpload;
     /** Where the parts of the next message have gone. */
     private @Nullable Destination uploading;
 
@@ -40,6 +44,7 @@ final class ChannelPublisher {
         this.transaction = transaction;
         this.answers = answers;
         this.replyAddress = replyAddress;
+        this.seenMoveCount = connection.table().moveCount();
     }
 
     boolean isConfirming() {
@@ -62,6 +67,7 @@ final class ChannelPublisher {
 
     void upload(Command command, Request.BodyPart part) {
         if (uploading == null) {
+            moveCountOfUpload = connection.table().moveCount();
             uploading = destinationOf(part.head());
         }
         uploading.shards().forEach(target -> parts.apply(target.shard()).write(command.correlation(), part));
@@ -69,8 +75,24 @@ final class ChannelPublisher {
     }
 
     void publish(Command command, Request.Publish publish) {
+        int moveCount =
+                uploading != null ? moveCountOfUpload : connection.table().moveCount();
         Destination destination = uploading != null ? uploading : destinationOf(publish.message());
         uploading = null;
+        if (seenMoveCount == connection.table().moveCount()) {
+            publish(command, publish, destination);
+            return;
+        }
+        // An earlier message may have gone to the shard that a queue has left, and must not be overtaken.
+        seenMoveCount = moveCount;
+        connection.sessions().stream()
+                .filter(ShardSession::isUsed)
+                .toList()
+                .forEach(session -> channel.call(session, new ShardRequest.AwaitForwarded()));
+        channel.then(() -> publish(command, publish, destination));
+    }
+
+    private void publish(Command command, Request.Publish publish, Destination destination) {
         if (destination.kind() != Destination.Kind.IN_TURN && (confirms != null || !command.wantsAnswer())) {
             send(command, publish, destination);
             return;

@@ -62,6 +62,7 @@ final class MultiplexedConnection {
     private boolean awaitsDescription;
     private boolean awaitsHome;
     private boolean isRefused;
+    private boolean isEnding;
 
     MultiplexedConnection(ClientPeer client, Executor thread, ShardLinks links, RoutingTable table, RouterIds ids) {
         this.client = client;
@@ -150,7 +151,7 @@ final class MultiplexedConnection {
     }
 
     boolean isLoggedIn() {
-        return login != null && !isRefused;
+        return login != null && !isRefused && !isEnding;
     }
 
     Collection<ShardSession> sessions() {
@@ -272,6 +273,7 @@ final class MultiplexedConnection {
     }
 
     private void disconnect(Command command) {
+        isEnding = true;
         AtomicInteger awaited = new AtomicInteger(1);
         Consumer<Event> count = answer -> {
             if (awaited.decrementAndGet() == 0) {

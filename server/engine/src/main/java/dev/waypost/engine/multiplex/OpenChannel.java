@@ -125,7 +125,7 @@ final class OpenChannel {
 
     /** From now on it asks nothing more of the shards by itself. */
     void beginClosing() {
-        consumers.stopLending();
+        consumers.beginClosing();
     }
 
     private boolean beginOnQueue(Command command) {
@@ -163,11 +163,7 @@ final class OpenChannel {
             channel.then(() -> channel.call(
                     part(connection.home()), new Request.Refuse(Subscription.tagInUse(repeated.tag())), answer -> {}));
         } else if (request instanceof Request.Cancel cancel && consumers.shardOf(cancel.tag()) >= 0) {
-            ask(command, consumers.shardOf(cancel.tag()), answer -> {
-                consumers.ended(cancel.tag());
-                awaitAutoDeletion();
-                channel.then(() -> connection.answer(command, answer));
-            });
+            cancel(command, cancel.tag());
         } else if (request instanceof Request.SetPrefetch limit) {
             inTurn(command, () -> consumers.limit(limit));
         } else if (request instanceof Request.SelectConfirms && !transaction.isSelected()) {
@@ -190,6 +186,20 @@ final class OpenChannel {
             return false;
         }
         return true;
+    }
+
+    /** The consumer may move while its former shard is being asked. */
+    private void cancel(Command command, String tag) {
+        int shard = consumers.shardOf(tag);
+        ask(command, shard, answer -> {
+            if (consumers.shardOf(tag) >= 0 && consumers.shardOf(tag) != shard) {
+                cancel(command, tag);
+            } else {
+                consumers.ended(tag);
+                awaitAutoDeletion();
+                channel.then(() -> connection.answer(command, answer));
+            }
+        });
     }
 
     private void inTurn(Command command, Runnable step) {

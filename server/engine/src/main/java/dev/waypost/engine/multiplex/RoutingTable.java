@@ -5,6 +5,7 @@ import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.ShardEvent;
 import dev.waypost.engine.api.client.ShardRequest;
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.fact.FactKind;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.Delay;
 import dev.waypost.engine.api.message.Message;
@@ -44,15 +45,22 @@ final class RoutingTable {
 
     private final List<Runnable> awaitingChange = new ArrayList<>();
     private Copy current = new Copy();
+    private boolean mayHaveMoved;
 
     /** The copy that will replace the current one, once it is complete. */
     private @Nullable Copy incoming;
 
     private volatile long version = ShardRequest.FollowMetadata.NONE;
     private volatile int shardCount = 1;
+    private volatile int moveCount;
 
     long version() {
         return version;
+    }
+
+    /** Changes whenever a queue may have been placed on another shard than before. */
+    int moveCount() {
+        return moveCount;
     }
 
     synchronized long versionToFollow() {
@@ -68,10 +76,15 @@ final class RoutingTable {
             incoming = new Copy();
         }
         Copy changing = Objects.requireNonNullElse(incoming, current);
-        MetadataFacts.forEach(change.facts(), (kind, fact) -> changing.follower.read(kind.code(), new Decoder(fact)));
+        MetadataFacts.forEach(change.facts(), (kind, fact) -> {
+            changing.follower.read(kind.code(), new Decoder(fact));
+            mayHaveMoved |= kind == FactKind.QUEUE_MOVE_SET;
+        });
         if (change.isComplete()) {
             changing.follower.reassignExchanges();
             while (changing.runnableQueues.next() != null) {}
+            moveCount = mayHaveMoved ? moveCount + 1 : moveCount;
+            mayHaveMoved = false;
             current = changing;
             incoming = null;
             // In this order, so that whoever sees a new shard also sees the version that it has to wait for.

@@ -73,6 +73,11 @@ public final class PriorityLevel {
         return readyIndex.tail();
     }
 
+    /** The offset of the first message in the ready index. */
+    public long cursor() {
+        return readyIndex.head();
+    }
+
     public boolean hasIndexEntries() {
         return !readyIndex.isEmpty();
     }

@@ -10,6 +10,7 @@ import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.ArgumentReader;
 import dev.waypost.engine.api.message.FieldTable;
 import dev.waypost.engine.api.refusal.ResourceName;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.MessageCounters;
 import dev.waypost.engine.runtime.StateMemory;
 import dev.waypost.store.checkpoint.IncrementalSnapshotter;
@@ -57,8 +58,7 @@ public final class Queue {
     private boolean systemQueue;
     private long policyHash;
     private long ownerId;
-    private int shard;
-    private boolean isLocal;
+    private QueuePlace place = QueuePlace.of(Shards.METADATA, Shards.METADATA);
     private long queuedCount;
     private long deadLetterCount;
     private long queuedBytes;
@@ -151,12 +151,16 @@ public final class Queue {
 
     /** The shard that has its messages and its consumers. */
     public int shard() {
-        return shard;
+        return place.shard();
     }
 
-    /** Every shard knows every queue. One that is not local stays empty here, and what enters it is forwarded. */
+    public QueuePlace place() {
+        return place;
+    }
+
+    /** Every shard knows every queue. One that is not local stays empty here unless it moves, and what enters it is forwarded. */
     public boolean isLocal() {
-        return isLocal;
+        return place.isLocal();
     }
 
     public TtlRaises ttlRaises() {
@@ -398,9 +402,12 @@ public final class Queue {
         policyHash = hash;
     }
 
-    void place(int on, int ownShard) {
-        shard = on;
-        isLocal = on == ownShard;
+    void setPlace(QueuePlace changed) {
+        place = changed;
+    }
+
+    void pad(int priority, long offset, IndexEntry filler) {
+        level(priority).readyIndex().padTo(offset, filler);
     }
 
     void setOwnerId(long connectionId) {

@@ -93,7 +93,7 @@ public final class QueueFacts {
 
         @Override
         public void applyTo(QueueRegistry queues) {
-            queues.applyPlacement(queueId, shard);
+            queues.applyPlace(queueId, place -> QueuePlace.of(place.own(), shard));
         }
     }
 

@@ -34,6 +34,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.agrona.collections.Long2ObjectHashMap;
 import org.agrona.collections.Object2LongCounterMap;
@@ -62,6 +63,7 @@ public final class QueueRegistry {
     private final IncrementalSnapshotter<Queue> snapshotter = new IncrementalSnapshotter<>(QueueSnapshot::addTo);
     private final Object2LongCounterMap<String> inFlightCountsByHost = new Object2LongCounterMap<>(0);
     private final QueuesHeldByClients held = new QueuesHeldByClients();
+    private final MovingQueues moving;
     private long nextId;
     private long inFlightCount;
 
@@ -78,6 +80,11 @@ public final class QueueRegistry {
         this.runnableQueues = runnableQueues;
         this.hostCounters = hostCounters;
         this.memory = memory;
+        this.moving = new MovingQueues(recorder, this);
+    }
+
+    public MovingQueues moving() {
+        return moving;
     }
 
     public RunnableQueues runnableQueues() {
@@ -344,8 +351,13 @@ public final class QueueRegistry {
     }
 
     public void move(Queue queue, QueuedMessage queued, DeliveryState to, MoveReason reason) {
-        recorder.record(
-                new MessageFacts.Moved(queue.id(), queued, to, reason), this, QueueRegistry::apply, queue.isDurable());
+        MessageFacts.Moved fact = new MessageFacts.Moved(queue.id(), queued, to, reason);
+        boolean isOnSource = queue.place().isSource();
+        boolean wasInIndex = isOnSource && queue.isInReadyIndex(queued);
+        recorder.record(fact, this, QueueRegistry::apply, queue.isDurable());
+        if (isOnSource) {
+            moving.movedOnSource(queue, fact, wasInIndex);
+        }
         Counter counter = Counter.of(reason.cause());
         if (counter != null) {
             queue.counters().increment(counter);
@@ -375,7 +387,9 @@ public final class QueueRegistry {
 
     public void apply(MessageFacts.Moved fact) {
         change(fact.queueId(), queue -> {
-            queue.remove(fact.queued());
+            if (fact.reason().cause() != MoveCause.TAKEN_OVER) {
+                queue.remove(fact.queued());
+            }
             queue.put(fact.queued(), fact.to(), fact.reason());
         });
     }
@@ -388,6 +402,7 @@ public final class QueueRegistry {
         Queue queue = get(fact.queueId());
         change(queue.id(), Queue::delete);
         held.update(queue);
+        moving.update(queue);
         countByShard[queue.shard()]--;
         byId.remove(queue.id());
         inOrderOfId.remove(queue.id());
@@ -401,7 +416,7 @@ public final class QueueRegistry {
     void add(long id, String host, QueueDeclaration declaration) {
         Queue queue = new Queue(
                 id, host, declaration, hostCounters.newChild(host), memory.of(host), this::newIndex, snapshotter);
-        queue.place(Shards.METADATA, ownShard);
+        queue.setPlace(QueuePlace.of(ownShard, Shards.METADATA));
         countByShard[Shards.METADATA]++;
         byId.put(id, queue);
         inOrderOfId.put(id, queue);
@@ -410,10 +425,13 @@ public final class QueueRegistry {
         useIdsBelow(id + 1);
     }
 
-    void applyPlacement(long id, int shard) {
-        countByShard[get(id).shard()]--;
-        countByShard[shard]++;
-        change(id, queue -> queue.place(shard, ownShard));
+    void applyPlace(long id, UnaryOperator<QueuePlace> next) {
+        change(id, queue -> {
+            countByShard[queue.shard()]--;
+            queue.setPlace(next.apply(queue.place()));
+            countByShard[queue.shard()]++;
+            moving.update(queue);
+        });
     }
 
     void useIdsBelow(long id) {

@@ -38,10 +38,18 @@ public final class QueueSnapshot {
         if (queue.shard() != Shards.METADATA) {
             facts.accept(new QueueFacts.QueuePlaced(queue.id(), queue.shard()));
         }
+        if (queue.place().moveCount() > 0) {
+            facts.accept(new QueueMoveFacts.QueueMoveSet(
+                    queue.id(), queue.place().moveCount(), queue.place().move()));
+        }
     }
 
     static void addTo(Queue queue, Snapshot snapshot) {
         listMetadata(queue, snapshot::add);
+        if (!queue.place().progress().equals(MoveProgress.NONE)) {
+            snapshot.add(
+                    new QueueMoveFacts.MoveProgressSet(queue.id(), queue.place().progress()));
+        }
         if (queue.ownerId() != 0) {
             snapshot.add(new QueueFacts.QueueReserved(queue.id(), queue.ownerId()));
         }

@@ -38,7 +38,7 @@ final class ReadyIndex {
     }
 
     boolean contains(long offset) {
-        return offset >= index.head() && !holes.contains(offset);
+        return offset >= index.head() && offset < index.tail() && !holes.contains(offset);
     }
 
     boolean mayExpire() {
@@ -92,6 +92,17 @@ final class ReadyIndex {
         } while (holes.remove(index.head()));
         if (isEmpty()) {
             resetExpiry();
+        }
+    }
+
+    /** Gives the next message a later offset. Unless the index is empty, the offsets in between become holes. */
+    void padTo(long offset, IndexEntry filler) {
+        if (isEmpty()) {
+            index.skipTo(offset);
+        }
+        while (index.tail() < offset) {
+            holes.add(index.tail());
+            index.append(filler);
         }
     }
 

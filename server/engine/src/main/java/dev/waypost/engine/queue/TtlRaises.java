@@ -18,11 +18,11 @@ public record TtlRaises(List<Raise> oldestFirst) {
 
     private static final int MAX_RAISES = 8;
 
-    static TtlRaises read(Decoder in) {
+    public static TtlRaises read(Decoder in) {
         return new TtlRaises(in.list(raise -> new Raise(raise.number(), raise.number())));
     }
 
-    void writeTo(Encoder out) {
+    public void writeTo(Encoder out) {
         out.list(oldestFirst, (raise, list) -> list.number(raise.atMillis()).number(raise.ttlMillis()));
     }
 

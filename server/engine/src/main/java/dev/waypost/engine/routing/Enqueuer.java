@@ -71,7 +71,7 @@ public final class Enqueuer {
         if (queue.isDeleted()) {
             return null;
         }
-        if (!queue.isLocal()) {
+        if (!queue.isLocal() || queue.place().isArriving()) {
             outbox.enqueue(
                     queue,
                     incoming.entry(),
@@ -81,6 +81,11 @@ public final class Enqueuer {
                     incoming.claim());
             return new QueuedMessage(0, -1, incoming.entry());
         }
+        return enqueueHere(queue, incoming);
+    }
+
+    /** The same for a queue that is known to be on this shard. */
+    public @Nullable QueuedMessage enqueueHere(Queue queue, IncomingMessage incoming) {
         if (requireNonNull(duplicates).isDuplicate(queue, incoming.id())) {
             recordNotEnqueued(queue, incoming.entry(), Counter.DUPLICATE);
             return null;

@@ -33,6 +33,12 @@ public final class ConsumerRegistry {
         return byQueueId.computeIfAbsent(queue.id(), unused -> new QueueConsumers(queue, runnableQueues));
     }
 
+    /** Whether this shard serves the queue, and knows all of its messages and consumers. */
+    public boolean isComplete(Queue queue) {
+        QueueConsumers consumers = queue.place().moveCount() == 0 ? null : find(queue);
+        return queue.isLocal() && !queue.place().isArriving() && (consumers == null || !consumers.awaitsMoved());
+    }
+
     public int consumerCount(Queue queue) {
         QueueConsumers consumers = find(queue);
         return consumers == null ? 0 : consumers.size();

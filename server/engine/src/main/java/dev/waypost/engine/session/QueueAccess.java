@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 /** Finds the queue that a request names, and reserves an exclusive queue for the connection that declared it. */
 public final class QueueAccess {
     private final QueueRegistry queues;
+    private final ConsumerRegistry consumers;
     private final Map<Queue, Connection> owners = new HashMap<>();
 
-    public QueueAccess(QueueRegistry queues) {
+    public QueueAccess(QueueRegistry queues, ConsumerRegistry consumers) {
+        this.consumers = consumers;
         this.queues = queues;
         queues.onDeletion(this::removeOwner);
     }
@@ -43,6 +45,12 @@ public final class QueueAccess {
             throw locked(queue);
         }
         return queue;
+    }
+
+    /** Whether the queue is moving here, so that a request for it has to be tried again in a later round. */
+    public boolean isArriving(Channel channel, String name) {
+        Queue queue = queues.find(channel.host().name(), name.isEmpty() ? channel.lastDeclaredQueue() : name);
+        return queue != null && queue.shard() == queue.place().own() && !consumers.isComplete(queue);
     }
 
     /** Whether another shard has the queue. */

@@ -29,6 +29,9 @@ public final class QueueConsumers {
     /** On a quorum queue, the active consumer gets nothing new while a consumer of higher priority is waiting. */
     private boolean activeIsOutranked;
 
+    /** The queue has moved here, and some of its consumers may still be on their way. */
+    private boolean awaitsMoved;
+
     QueueConsumers(Queue queue, RunnableQueues runnableQueues) {
         this.queue = queue;
         this.runnableQueues = runnableQueues;
@@ -44,6 +47,15 @@ public final class QueueConsumers {
 
     public List<Subscription> subscriptions() {
         return List.copyOf(subscriptions);
+    }
+
+    public boolean awaitsMoved() {
+        return awaitsMoved;
+    }
+
+    public void setAwaitsMoved(boolean awaits) {
+        awaitsMoved = awaits;
+        runnableQueues.wake(queue);
     }
 
     public boolean isHeldExclusively() {
@@ -102,7 +114,7 @@ public final class QueueConsumers {
 
     /** The next consumer that has room, or null. It stays the next until {@link #advanceRotation} is called. */
     public @Nullable Subscription next(Predicate<Subscription> hasRoom) {
-        while (!rotations.isEmpty()) {
+        while (!rotations.isEmpty() && !(awaitsMoved && queue.settings().singleActiveConsumer())) {
             ArrayDeque<Subscription> rotation = rotations.firstEntry().getValue();
             if (hasRoom.test(rotation.getFirst())) {
                 return rotation.getFirst();

@@ -51,7 +51,7 @@ public final class QueueLifecycle {
     }
 
     public void consumerLeft(Queue queue) {
-        if (queue.isDeleted()) {
+        if (queue.isDeleted() || !consumerRegistry.isComplete(queue)) {
             return;
         }
         if (queue.declaration().autoDelete() && consumerRegistry.consumerCount(queue) == 0) {
@@ -92,7 +92,7 @@ public final class QueueLifecycle {
     }
 
     private void leaseEnded(Queue queue) {
-        if (consumerRegistry.consumerCount(queue) == 0) {
+        if (consumerRegistry.isComplete(queue) && consumerRegistry.consumerCount(queue) == 0) {
             delete(queue);
         }
     }

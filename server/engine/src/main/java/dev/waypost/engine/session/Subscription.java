@@ -18,6 +18,7 @@ public final class Subscription {
     private final ActorRef actorRef;
     private int prefetch;
     private int unackedCount;
+    private int heldElsewhere;
     boolean inRotation;
     private boolean cancelled;
     private boolean isLeaving;
@@ -90,6 +91,15 @@ public final class Subscription {
         markChanged();
     }
 
+    /** Its deliveries from the shard that its queue has left count against its prefetch too. */
+    public void setHeldElsewhere(int count) {
+        heldElsewhere = count;
+    }
+
+    public boolean holdsSomeElsewhere() {
+        return heldElsewhere > 0;
+    }
+
     public int unackedCount() {
         return unackedCount;
     }
@@ -124,7 +134,7 @@ public final class Subscription {
 
     /** Whether its own limit, its channel's and its socket all allow another message. */
     public boolean hasRoom() {
-        return (prefetch == 0 || unackedCount < prefetch)
+        return (prefetch == 0 || unackedCount + heldElsewhere < prefetch)
                 && channel.connection().peer().hasRoom()
                 && channel.hasPrefetchRoom();
     }

@@ -21,6 +21,7 @@ import dev.waypost.engine.publish.DueMessageRouter;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.routing.IncomingMessage;
 import dev.waypost.engine.session.DirectReplies;
+import dev.waypost.engine.shard.move.QueueMover;
 import dev.waypost.engine.storage.ShardNotice;
 import dev.waypost.store.codec.Decoder;
 import dev.waypost.store.index.IndexEntry;
@@ -29,6 +30,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,11 +42,18 @@ final class ForwardReceiver {
     private final MetadataCopier metadata;
     private final KeyOrdering keys;
     private final Deduplicator deduplicator;
+    private final QueueMover mover;
 
     /** By sender: the stage with the parts of its next message. A new leader has none, and the sender starts again. */
     private final Map<Integer, Long> stages = new HashMap<>();
 
-    ForwardReceiver(EngineContext context, MetadataCopier metadata, KeyOrdering keys, Deduplicator deduplicator) {
+    ForwardReceiver(
+            EngineContext context,
+            MetadataCopier metadata,
+            KeyOrdering keys,
+            Deduplicator deduplicator,
+            QueueMover mover) {
+        this.mover = mover;
         this.context = context;
         this.metadata = metadata;
         this.keys = keys;
@@ -83,7 +92,7 @@ final class ForwardReceiver {
             if (message == null) {
                 break;
             }
-            open(message, forwarded.address(), envelopes);
+            open(source, message, forwarded.address(), envelopes);
             received = last.sequence();
         }
         if (received > before) {
@@ -95,6 +104,18 @@ final class ForwardReceiver {
         return new ShardEvent.Received(received);
     }
 
+    /** Takes an entry of the outbox that is for this shard itself, and so is stored here already. */
+    void takeOwn(Envelope envelope, Message message) {
+        if (envelope.kind() == Envelope.Kind.NOTICE) {
+            take(context.shards.own(), noticeIn(message));
+            return;
+        }
+        Queue queue = context.queues.find(envelope.targetId());
+        if (queue != null) {
+            enqueue(queue, message, envelope.message(), envelope, context.enqueuer::enqueueHere);
+        }
+    }
+
     /** Null if some parts are missing. */
     private @Nullable Message withLocalParts(int source, Message message) {
         if (!message.isSplit()) {
@@ -104,20 +125,24 @@ final class ForwardReceiver {
         return parts.size() == message.partCount() ? message.splitInto(List.copyOf(parts)) : null;
     }
 
-    private void open(Message message, long sourceAddress, List<Envelope> envelopes) {
+    private void open(int source, Message message, long sourceAddress, List<Envelope> envelopes) {
         IndexEntry stored = null;
         for (Envelope envelope : envelopes) {
             switch (envelope.kind()) {
-                case NOTICE -> take(ShardNotice.read(new Decoder(WireStrings.copy(message.inlineBody()))));
+                case NOTICE -> takeOrDefer(source, noticeIn(message));
                 case REPLY -> reply(envelope.targetId(), message);
                 case UNROUTABLE -> keepUnroutable(envelope.targetId(), message, sourceAddress);
-                case ENQUEUE -> {
+                default -> {
                     Queue queue = context.queues.find(envelope.targetId());
                     if (queue != null) {
                         stored = stored != null
                                 ? stored
                                 : store(context.topology.host(queue.host()), message, sourceAddress);
-                        enqueue(queue, message, stored, envelope);
+                        if (envelope.kind().isOfMove()) {
+                            mover.take(queue, message, stored, envelope);
+                        } else {
+                            enqueue(queue, message, stored, envelope, context.enqueuer::enqueue);
+                        }
                     }
                 }
             }
@@ -143,16 +168,21 @@ final class ForwardReceiver {
         return context.messageStore.appendCopy(host.id(), copy, false, null);
     }
 
-    private void enqueue(Queue queue, Message message, IndexEntry stored, Envelope envelope) {
-        QueuedMessage entered = context.enqueuer.enqueue(
+    private void enqueue(
+            Queue queue,
+            Message message,
+            IndexEntry stored,
+            Envelope envelope,
+            BiFunction<Queue, IncomingMessage, @Nullable QueuedMessage> way) {
+        QueuedMessage entered = way.apply(
                 queue,
                 new IncomingMessage(
-                        envelope.isDeadLetter() ? stored.asDeadLetter() : stored,
-                        envelope.priority(),
-                        envelope.ttlMillis(),
+                        envelope.message().deadLetter() ? stored.asDeadLetter() : stored,
+                        envelope.queued().priority(),
+                        envelope.millis(),
                         envelope.mayBeDuplicate() ? idIfRoom(queue, message) : null,
                         envelope.claim()));
-        if (entered != null && queue.isLocal()) {
+        if (entered != null && entered.offset() >= 0) {
             keys.arrived(queue, entered, envelope.claim());
         }
     }
@@ -182,13 +212,29 @@ final class ForwardReceiver {
         }
     }
 
-    private void take(ShardNotice notice) {
+    private static ShardNotice noticeIn(Message message) {
+        return ShardNotice.read(new Decoder(WireStrings.copy(message.inlineBody())));
+    }
+
+    /** The key of a dead copy may be one of a queue that is arriving, which has yet to hear of that copy. */
+    private void takeOrDefer(int source, ShardNotice notice) {
+        if (notice instanceof ShardNotice.DeadCopyGone && mover.arriving() != null) {
+            context.outbox.send(context.shards.own(), notice);
+        } else {
+            take(source, notice);
+        }
+    }
+
+    private void take(int source, ShardNotice notice) {
         if (notice instanceof ShardNotice.MetadataCopied copied) {
             metadata.copy(copied.facts());
         } else if (notice instanceof ShardNotice.QueueGone gone) {
             Optional.ofNullable(context.queues.find(gone.queueId())).ifPresent(context.queueLifecycle::delete);
         } else if (notice instanceof ShardNotice.SystemQueueWanted wanted) {
             context.systemQueues.declare(wanted);
+        } else if (notice instanceof ShardNotice.Moving moving) {
+            Optional.ofNullable(context.queues.find(moving.queueId()))
+                    .ifPresent(queue -> mover.take(source, queue, moving.notice()));
         } else if (notice instanceof ShardNotice.DeadCopyGone gone) {
             keys.removeDeadCopy(gone.queueId(), gone.address());
         }

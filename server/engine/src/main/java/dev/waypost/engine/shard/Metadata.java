@@ -13,6 +13,7 @@ import dev.waypost.engine.metadata.TopologyFacts;
 import dev.waypost.engine.metadata.UserRegistry;
 import dev.waypost.engine.metadata.VirtualHost;
 import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.QueueMoveFacts;
 import dev.waypost.engine.queue.QueueRegistry;
 import dev.waypost.engine.queue.QueueSnapshot;
 import dev.waypost.engine.queue.RunnableQueues;
@@ -50,6 +51,7 @@ public final class Metadata {
             FactKind.QUEUE_OWNER_SET,
             FactKind.QUEUE_POLICY_SET,
             FactKind.QUEUE_PLACED,
+            FactKind.QUEUE_MOVE_SET,
             FactKind.SHARD_COUNT_SET,
             FactKind.METADATA_VERSION_SET);
 
@@ -101,6 +103,7 @@ public final class Metadata {
             case QUEUE_OWNER_SET -> QueueFacts.QueueOwnerSet.read(in).applyTo(queues);
             case QUEUE_POLICY_SET -> QueueFacts.QueuePolicySet.read(in).applyTo(queues);
             case QUEUE_PLACED -> QueueFacts.QueuePlaced.read(in).applyTo(queues);
+            case QUEUE_MOVE_SET -> QueueMoveFacts.QueueMoveSet.read(in).applyTo(queues);
             case SHARD_COUNT_SET -> ShardRegistry.ShardCountSet.read(in).applyTo(shards);
             case METADATA_VERSION_SET ->
                 ShardRegistry.MetadataVersionSet.read(in).applyTo(shards);

@@ -10,10 +10,14 @@ import dev.waypost.engine.metadata.PermissionRegistry;
 import dev.waypost.engine.metadata.UserRegistry;
 import dev.waypost.engine.queue.Queue;
 import dev.waypost.engine.queue.QueueFacts;
+import dev.waypost.engine.queue.QueueMoveFacts;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.shard.move.QueueMover;
 import dev.waypost.store.codec.Decoder;
 import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Records and applies the facts of the shard that decides on the metadata, as a follower would. Unlike a follower, this
@@ -24,9 +28,18 @@ record MetadataCopier(
         FactRecorder recorder,
         PolicyFollower follower,
         AccountChanges accounts,
-        VirtualHostLifecycle hosts) {
+        VirtualHostLifecycle hosts,
+        QueueMover mover) {
     void copy(ByteBuffer facts) {
-        MetadataFacts.forEach(facts, this::copy);
+        Set<Long> moving = new LinkedHashSet<>();
+        MetadataFacts.forEach(facts, (kind, fact) -> {
+            copy(kind, fact);
+            if (kind == FactKind.QUEUE_MOVE_SET) {
+                moving.add(QueueMoveFacts.QueueMoveSet.read(new Decoder(fact)).queueId());
+            }
+        });
+        // Only now, since what that sends has to name the new version.
+        moving.forEach(id -> queue(id).ifPresent(mover::phaseChanged));
         follower.reassignExchanges();
         context.clock.requestRound();
     }
@@ -62,6 +75,8 @@ record MetadataCopier(
                 var placed = QueueFacts.QueuePlaced.read(in);
                 queue(placed.queueId()).ifPresent(queue -> context.queues.place(queue, placed.shard()));
             }
+            case QUEUE_MOVE_SET ->
+                queue(QueueMoveFacts.QueueMoveSet.read(in).queueId()).ifPresent(queue -> replay(kind, fact));
             case QUEUE_OWNER_SET ->
                 queue(QueueFacts.QueueOwnerSet.read(in).queueId()).ifPresent(queue -> replay(kind, fact));
             case QUEUE_POLICY_SET ->

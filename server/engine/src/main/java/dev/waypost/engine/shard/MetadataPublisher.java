@@ -1,6 +1,5 @@
 package dev.waypost.engine.shard;
 
-import dev.waypost.engine.api.admin.ShardAdmin;
 import dev.waypost.engine.api.fact.Fact;
 import dev.waypost.engine.api.refusal.Refusal;
 import dev.waypost.engine.api.shard.Shards;
@@ -17,7 +16,7 @@ import java.util.stream.IntStream;
  * On the shard of the metadata: makes a version of the facts that each round records about it. The other shards get the
  * version through the outbox, and the routers from the {@link MetadataFeed}. With one shard it does nothing.
  */
-final class MetadataPublisher implements ShardAdmin {
+final class MetadataPublisher {
     private final Metadata metadata;
     private final ShardRegistry shards;
     private final FactRecorder recorder;
@@ -36,19 +35,12 @@ final class MetadataPublisher implements ShardAdmin {
         }
     }
 
-    @Override
-    public int count() {
-        return shards.count();
-    }
-
-    @Override
-    public long metadataVersion() {
+    long metadataVersion() {
         publish();
         return shards.metadataVersion();
     }
 
-    @Override
-    public void growTo(int count) {
+    void growTo(int count) {
         int former = shards.count();
         if (count < former || count > Shards.MAX) {
             throw Refusal.preconditionFailed("there are %d shards, which can grow to at most %d, and cannot become %d"

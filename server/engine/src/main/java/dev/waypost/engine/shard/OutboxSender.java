@@ -18,7 +18,6 @@ import dev.waypost.engine.feature.EngineContext;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.session.PendingOutputs;
 import dev.waypost.engine.storage.MessageStore;
-import dev.waypost.engine.storage.OutboxEntry;
 import dev.waypost.engine.storage.UnreadableMessage;
 import dev.waypost.store.index.IndexEntry;
 import java.nio.ByteBuffer;
@@ -40,6 +39,7 @@ final class OutboxSender implements MessageStore.Reader {
     private final ShardLinks links;
     private final PendingOutputs pendingOutputs;
     private final DeadlineQueue<OutboxSender> runs;
+    private final Runnable whenTaken;
     private Link link = new Link();
     private boolean awaitsAnswer;
     private long receivedSequence;
@@ -54,7 +54,9 @@ final class OutboxSender implements MessageStore.Reader {
             int target,
             ShardLinks links,
             PendingOutputs pendingOutputs,
-            DeadlineQueue<OutboxSender> runs) {
+            DeadlineQueue<OutboxSender> runs,
+            Runnable whenTaken) {
+        this.whenTaken = whenTaken;
         this.context = context;
         this.target = target;
         this.links = links;
@@ -73,7 +75,7 @@ final class OutboxSender implements MessageStore.Reader {
         }
         long taken = context.outbox
                 .upcoming(target)
-                .takeWhile(entry -> entry.envelope().sequence() <= receivedSequence)
+                .takeWhile(entry -> entry.sequence() <= receivedSequence)
                 .count();
         if (taken > 0) {
             remove(taken);
@@ -97,7 +99,7 @@ final class OutboxSender implements MessageStore.Reader {
 
     /** Those that are in memory. A split message can only be the first, since its parts go before it. */
     private List<ForwardedMessage> nextMessages() {
-        List<OutboxEntry> entries =
+        List<Envelope> entries =
                 context.outbox.upcoming(target).limit(MAX_ENVELOPES).toList();
         List<ForwardedMessage> messages = new ArrayList<>();
         ForwardedMessage last = null;
@@ -114,7 +116,7 @@ final class OutboxSender implements MessageStore.Reader {
                 last = new ForwardedMessage(message, stored.address(), new ArrayList<>(1));
                 messages.add(last);
             }
-            last.envelopes().add(entries.get(i).envelope());
+            last.envelopes().add(entries.get(i));
         }
         UnreadableMessage damaged = last != null || entries.isEmpty()
                 ? null
@@ -125,9 +127,9 @@ final class OutboxSender implements MessageStore.Reader {
         return messages;
     }
 
-    private @Nullable Message read(List<OutboxEntry> upcoming) {
+    private @Nullable Message read(List<Envelope> upcoming) {
         return context.messageStore.read(
-                this, upcoming.get(0).message(), () -> upcoming.stream().map(OutboxEntry::message));
+                this, upcoming.get(0).message(), () -> upcoming.stream().map(Envelope::message));
     }
 
     private void sendPart(Message message) {
@@ -140,7 +142,7 @@ final class OutboxSender implements MessageStore.Reader {
             pendingOutputs.add(() -> SplitBodyReader.of(context.store)
                     .read(message, index, index + 1, read -> whenAnswered(() -> readPart = read)));
         } else if (part.isEmpty()) {
-            OutboxEntry oldest = context.outbox.upcoming(target).findFirst().orElseThrow();
+            Envelope oldest = context.outbox.upcoming(target).findFirst().orElseThrow();
             setAside(oldest, new UnreadableMessage(oldest.message().extent(), message));
         } else {
             byte[] content = part.get(0);
@@ -151,8 +153,8 @@ final class OutboxSender implements MessageStore.Reader {
     }
 
     /** A notice cannot be skipped, since the shard would then disagree with the others for ever. */
-    private void setAside(OutboxEntry oldest, UnreadableMessage damaged) {
-        if (oldest.envelope().kind() == Envelope.Kind.NOTICE) {
+    private void setAside(Envelope oldest, UnreadableMessage damaged) {
+        if (oldest.kind() == Envelope.Kind.NOTICE) {
             context.alarms.raise(
                     AlarmKind.DAMAGED_MESSAGE,
                     null,
@@ -171,6 +173,7 @@ final class OutboxSender implements MessageStore.Reader {
 
     private void remove(long count) {
         context.outbox.remove(target, count);
+        whenTaken.run();
         sentParts = 0;
         readPart = null;
         wake();

@@ -12,8 +12,11 @@ import dev.waypost.engine.feature.order.KeyOrdering;
 import dev.waypost.engine.feature.policy.PolicyFollower;
 import dev.waypost.engine.runtime.DeadlineQueue;
 import dev.waypost.engine.runtime.FactRecorder;
+import dev.waypost.engine.session.Channel;
 import dev.waypost.engine.session.Connection;
 import dev.waypost.engine.session.PendingOutputs;
+import dev.waypost.engine.shard.move.MoveContext;
+import dev.waypost.engine.shard.move.QueueMover;
 import dev.waypost.engine.storage.ShardNotice;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,14 +24,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** An engine's dealings with routers and with the other shards. */
-public final class ShardCoordinator {
+public final class ShardCoordinator implements ShardAdmin {
     private final EngineContext context;
     private final MetadataFeed feed;
     private final MetadataPublisher publisher;
@@ -38,7 +40,9 @@ public final class ShardCoordinator {
     private final Map<Connection, Long> awaited = new HashMap<>();
 
     private final List<Deferred> deferred = new ArrayList<>();
+    private final QueueMover mover;
     private @Nullable ForwardReceiver receiver;
+    private @Nullable OwnOutboxReader ownReader;
 
     /** How much this shard has had for routers and for other shards, up to some moment. */
     public record Progress(long metadataVersion, long sentCount) {}
@@ -46,23 +50,33 @@ public final class ShardCoordinator {
     private record Deferred(BooleanSupplier isDue, Runnable action) {}
 
     public ShardCoordinator(
-            EngineContext context,
+            MoveContext moves,
             Metadata metadata,
             FactRecorder recorder,
             ShardLinks links,
             PendingOutputs pendingOutputs,
             Supplier<List<String>> liveNodes) {
-        this.context = context;
+        this.context = moves.engine();
+        this.mover = new QueueMover(moves);
         this.feed = new MetadataFeed(metadata, context.clock, liveNodes);
         this.publisher = new MetadataPublisher(metadata, recorder, context.outbox, feed);
         DeadlineQueue<OutboxSender> runs = context.clock.deadlines(OutboxSender::run);
-        IntConsumer wake = target -> senders.computeIfAbsent(
-                        target, unused -> new OutboxSender(context, target, links, pendingOutputs, runs))
-                .wake();
-        context.outbox.whenReady(wake);
-        context.outbox.targets().forEach(wake::accept);
+        context.outbox.whenReady(target -> {
+            if (target == context.shards.own()) {
+                wakeOwnReader();
+            } else {
+                senders.computeIfAbsent(
+                                target,
+                                unused -> new OutboxSender(
+                                        context, target, links, pendingOutputs, runs, mover::wakeSources))
+                        .wake();
+            }
+        });
         context.queues.onDeletion(queue -> {
-            if (queue.isLocal() && !context.shards.decidesMetadata()) {
+            if (queue.place().move() != null) {
+                wakeOwnReader();
+            }
+            if ((queue.isLocal() || queue.place().isArriving()) && !context.shards.decidesMetadata()) {
                 context.outbox.send(Shards.METADATA, new ShardNotice.QueueGone(queue.id()));
             }
         });
@@ -77,13 +91,39 @@ public final class ShardCoordinator {
             Deduplicator deduplicator) {
         receiver = new ForwardReceiver(
                 context,
-                new MetadataCopier(context, recorder, follower, admin.accounts(), admin.hosts()),
+                new MetadataCopier(context, recorder, follower, admin.accounts(), admin.hosts(), mover),
                 keys,
-                deduplicator);
+                deduplicator,
+                mover);
+        ownReader = new OwnOutboxReader(context, receiver, mover);
+        context.outbox.announceTargets();
+        if (mover.arriving() != null) {
+            wakeOwnReader();
+        }
     }
 
-    public ShardAdmin admin() {
-        return publisher;
+    @Override
+    public int count() {
+        return context.shards.count();
+    }
+
+    @Override
+    public long metadataVersion() {
+        return publisher.metadataVersion();
+    }
+
+    @Override
+    public void growTo(int count) {
+        publisher.growTo(count);
+    }
+
+    @Override
+    public List<String> move(String host, String queue, int target) {
+        return mover.move(host, queue, target);
+    }
+
+    public Event resumeConsumer(Channel channel, ShardRequest.ResumeConsumer request) {
+        return mover.resume(channel, request.consumer());
     }
 
     /** Null if the request has to be retried in a later round. */
@@ -94,7 +134,11 @@ public final class ShardCoordinator {
             return Event.DONE;
         }
         if (request instanceof ShardRequest.Forward forward) {
-            return Objects.requireNonNull(receiver).receive(forward);
+            Event answer = Objects.requireNonNull(receiver).receive(forward);
+            if (mover.arriving() != null) {
+                wakeOwnReader();
+            }
+            return answer;
         } else if (request instanceof ShardRequest.ForwardPart part) {
             return Objects.requireNonNull(receiver).receivePart(part);
         } else if (request instanceof ShardRequest.FollowMetadata follow) {
@@ -129,6 +173,7 @@ public final class ShardCoordinator {
 
     /** Call before the round is sealed. */
     public void endRound() {
+        mover.endRound();
         publisher.publish();
         if (!deferred.isEmpty()) {
             List<Deferred> earlier = List.copyOf(deferred);
@@ -139,6 +184,10 @@ public final class ShardCoordinator {
 
     public void close() {
         senders.values().forEach(OutboxSender::close);
+    }
+
+    private void wakeOwnReader() {
+        Objects.requireNonNull(ownReader).wake();
     }
 
     private void when(BooleanSupplier isDue, Runnable action) {

@@ -31,7 +31,7 @@ public final class ExpiringIdSet {
     public static final long OWNER = 0;
 
     /** The key of a queue's list, whose owner is the queue's id. */
-    private static final long ONLY_LIST = 0;
+    public static final long ONLY_LIST = 0;
     /** The heap of a queue's table and list, without their ids. */
     private static final int QUEUE_SCOPE_BYTES = 900;
 

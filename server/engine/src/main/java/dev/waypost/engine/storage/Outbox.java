@@ -1,6 +1,7 @@
 package dev.waypost.engine.storage;
 
 import dev.waypost.engine.api.definition.ExchangeDeclaration;
+import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.api.shard.Envelope;
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
 /**
  * All that this shard has for other shards, in one durable list for each. An entry is recorded in the same round as its
  * cause, and stays until its shard has taken it. So what crosses shards is as safe as what stays on one, only later.
+ *
+ * <p>The list for this shard itself has what must wait until a queue has arrived here.
  */
 public final class Outbox {
     /** The key of each shard's list. */
@@ -26,7 +29,7 @@ public final class Outbox {
 
     private static final String NOTICE_KEY = "notice";
 
-    private final PagedLists<OutboxEntry> lists;
+    private final PagedLists<Envelope> lists;
     private final FactRecorder recorder;
     private final ShardRegistry shards;
     private final MessageStore messageStore;
@@ -35,8 +38,7 @@ public final class Outbox {
     private Runnable beforeAdding = () -> {};
     private IntConsumer whenReady = shard -> {};
 
-    public Outbox(
-            PagedLists<OutboxEntry> lists, FactRecorder recorder, ShardRegistry shards, MessageStore messageStore) {
+    public Outbox(PagedLists<Envelope> lists, FactRecorder recorder, ShardRegistry shards, MessageStore messageStore) {
         this.lists = lists;
         this.recorder = recorder;
         this.shards = shards;
@@ -54,21 +56,52 @@ public final class Outbox {
         whenReady = listener;
     }
 
+    /** Tells that listener of the entries that an earlier engine has left. */
+    public void announceTargets() {
+        targets().forEach(whenReady::accept);
+    }
+
     /** The entry says whether the message is a dead letter in that queue. */
     public void enqueue(
             Queue queue, IndexEntry message, int priority, long ttlMillis, boolean mayBeDuplicate, KeyClaim claim) {
         beforeAdding.run();
-        Envelope envelope = new Envelope(
-                Envelope.Kind.ENQUEUE,
-                recorder.uniqueNumber(),
-                shards.metadataVersion(),
-                queue.id(),
-                priority,
-                ttlMillis,
-                mayBeDuplicate,
-                message.deadLetter(),
-                claim.sentFrom(message.address()));
-        add(queue.shard(), envelope, message);
+        QueuedMessage queued = new QueuedMessage(priority, 0, message);
+        add(
+                queue.shard(),
+                new Envelope(
+                        Envelope.Kind.ENQUEUE,
+                        recorder.uniqueNumber(),
+                        shards.metadataVersion(),
+                        queue.id(),
+                        queued,
+                        ttlMillis,
+                        mayBeDuplicate,
+                        false,
+                        claim.sentFrom(message.address())));
+    }
+
+    /** For a message of a queue that is moving to that shard. Nobody waits for it. */
+    public void move(
+            int shard,
+            Envelope.Kind kind,
+            Queue queue,
+            QueuedMessage queued,
+            long dueAtMillis,
+            boolean holdsKey,
+            KeyClaim claim) {
+        beforeAdding.run();
+        append(
+                shard,
+                new Envelope(
+                        kind,
+                        recorder.uniqueNumber(),
+                        shards.metadataVersion(),
+                        queue.id(),
+                        queued,
+                        dueAtMillis,
+                        false,
+                        holdsKey,
+                        claim));
     }
 
     public void reply(int shard, long hostId, Message reply) {
@@ -80,6 +113,7 @@ public final class Outbox {
     }
 
     public void send(int shard, ShardNotice notice) {
+        beforeAdding.run();
         sendToAll(IntStream.of(shard), notice);
         countSent(shard);
     }
@@ -121,14 +155,14 @@ public final class Outbox {
     }
 
     /** A shard's entries from the oldest on, as far as they are in memory. */
-    public Stream<OutboxEntry> upcoming(int shard) {
+    public Stream<Envelope> upcoming(int shard) {
         return lists.peek(shard, ONLY_LIST) == null ? Stream.empty() : lists.upcoming(shard, ONLY_LIST);
     }
 
     /** Whether a shard has taken every entry that was added before the journal reached this address. */
     public boolean isTakenUpTo(int shard, long address) {
-        OutboxEntry oldest = lists.peek(shard, ONLY_LIST);
-        return oldest == null ? sizeFor(shard) == 0 : oldest.envelope().sequence() > address;
+        Envelope oldest = lists.peek(shard, ONLY_LIST);
+        return oldest == null ? sizeFor(shard) == 0 : oldest.sequence() > address;
     }
 
     public boolean isTakenUpTo(long address) {
@@ -145,15 +179,27 @@ public final class Outbox {
     private void add(int shard, Envelope.Kind kind, long targetId, IndexEntry message) {
         add(
                 shard,
-                new Envelope(kind, recorder.uniqueNumber(), 0, targetId, 0, 0, false, false, KeyClaim.NONE),
-                message);
+                new Envelope(
+                        kind,
+                        recorder.uniqueNumber(),
+                        shards.metadataVersion(),
+                        targetId,
+                        new QueuedMessage(0, 0, message),
+                        0,
+                        false,
+                        false,
+                        KeyClaim.NONE));
     }
 
-    private void add(int shard, Envelope envelope, IndexEntry message) {
-        lists.append(shard, ONLY_LIST, new OutboxEntry(envelope, message), true);
+    private void add(int shard, Envelope envelope) {
         if (envelope.kind() != Envelope.Kind.NOTICE) {
             countSent(shard);
         }
+        append(shard, envelope);
+    }
+
+    private void append(int shard, Envelope envelope) {
+        lists.append(shard, ONLY_LIST, envelope, true);
         whenReady.accept(shard);
     }
 

@@ -16,6 +16,7 @@ public sealed interface ShardNotice {
             case 2 -> new QueueGone(in.number());
             case 3 -> new SystemQueueWanted(in.number(), QueueDeclaration.read(in), in.smallNumber());
             case 4 -> new DeadCopyGone(in.number(), in.number());
+            case 5 -> new Moving(in.number(), MoveNotice.read(in));
             default -> throw new IllegalArgumentException("no notice has the code " + code);
         };
     }
@@ -44,6 +45,13 @@ public sealed interface ShardNotice {
         public void writeTo(Encoder out) {
             declaration.writeTo(out.number(3).number(hostId));
             out.number(shard);
+        }
+    }
+
+    record Moving(long queueId, MoveNotice notice) implements ShardNotice {
+        @Override
+        public void writeTo(Encoder out) {
+            notice.writeTo(out.number(5).number(queueId));
         }
     }
 

@@ -2,6 +2,8 @@ package dev.waypost.engine.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.ComparableState;
+import dev.waypost.engine.DurableState;
 import dev.waypost.engine.StandbyEngine;
 import dev.waypost.engine.admin.AdminOperations;
 import dev.waypost.engine.api.Engine;
@@ -52,6 +54,7 @@ public final class SimulatedEngine implements SimulatedDeployment {
     private long nowMillis;
     private SimulatedThreads threads;
     private Store store;
+    private StandbyEngine standby;
     private Engine engine;
     private long largestRoundBytes;
 
@@ -107,7 +110,8 @@ public final class SimulatedEngine implements SimulatedDeployment {
         disk.whileBusy(() -> {});
         threads = new SimulatedThreads(random.nextLong(), this::nowMillis);
         store = new Store(disk, settings, threads.executors(), random, nowMillis);
-        engine = new StandbyEngine(store).promote(succession, limits, random, nanoClock, nowMillis);
+        standby = new StandbyEngine(store);
+        engine = standby.promote(succession, limits, random, nanoClock, nowMillis);
         if (Shards.ofAddress(store.journal().endAddress()) == Shards.METADATA) {
             engine.ensureVirtualHost(HOST);
         }
@@ -202,6 +206,10 @@ public final class SimulatedEngine implements SimulatedDeployment {
         } catch (CompletionException refused) {
             throw (Refusal) refused.getCause();
         }
+    }
+
+    DurableState state() {
+        return ComparableState.stateOf(standby);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.waypost.engine.harness;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.DurableState;
 import dev.waypost.engine.admin.AdminOperations;
 import dev.waypost.engine.api.client.ClientPeer;
 import dev.waypost.engine.api.client.Command;
@@ -14,6 +15,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.refusal.ReplyCode;
 import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.multiplex.ShardRouter;
+import dev.waypost.engine.queue.Queue;
 import dev.waypost.store.JournalFiles;
 import dev.waypost.store.Store;
 import dev.waypost.store.StoreSettings;
@@ -97,9 +99,55 @@ public final class SimulatedShards implements SimulatedDeployment {
         return shards.get(shard).ask(work, this);
     }
 
+    /** For a node that is down: reading the disk no longer lets its threads run. */
+    public SimulatedDisk diskOf(int shard) {
+        SimulatedDisk disk = shards.get(shard).disk();
+        disk.whileBusy(() -> {});
+        return disk;
+    }
+
     /** How many parts of connections the router has begun on the shards, and not ended. */
     public int routedPeerCount() {
         return routedPeers.size();
+    }
+
+    /** Begins to move a queue to a random shard, and returns at once. A refusal is ignored. */
+    public void beginMove(String queue) {
+        beginMove(queue, random.nextInt(count));
+    }
+
+    public void beginMove(String queue, int target) {
+        shards.get(Shards.METADATA)
+                .onEngine(engine -> engine.ask(
+                        admin -> admin.shards().move(SimulatedEngine.HOST, queue, target), new CompletableFuture<>()));
+    }
+
+    public void move(String queue, int target) {
+        ask(Shards.METADATA, admin -> admin.shards().move(SimulatedEngine.HOST, queue, target));
+        runUntilIdle();
+    }
+
+    /** As the shard of the metadata knows them now. */
+    public List<String> movingQueues() {
+        return shards.get(Shards.METADATA).state().queues.moving().all().stream()
+                .map(Queue::name)
+                .toList();
+    }
+
+    /** What the shards have of a queue that they do not serve, and what they have yet to send. */
+    public List<String> leftovers() {
+        List<String> found = new ArrayList<>();
+        for (SimulatedEngine shard : shards) {
+            DurableState state = shard.state();
+            state.queues.all().stream()
+                    .filter(queue -> !queue.isLocal()
+                            && (!queue.isEmpty()
+                                    || state.seenIds.owners().contains(queue.id())
+                                    || state.blockedByKey.owners().contains(queue.id())))
+                    .forEach(queue -> found.add(queue.name() + " on " + state.shards.own()));
+            state.outbox.owners().forEach(target -> found.add("outbox of " + state.shards.own() + " for " + target));
+        }
+        return found;
     }
 
     public int shardOf(String queue) {

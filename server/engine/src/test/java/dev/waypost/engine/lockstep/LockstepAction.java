@@ -11,6 +11,10 @@ record LockstepAction(LockstepClient client, List<Command> commands, Runnable ef
         return commands.stream().noneMatch(command -> command.request() instanceof Request.Get get && get.autoAck());
     }
 
+    boolean endsConsumer() {
+        return commands.stream().anyMatch(command -> command.request() instanceof Request.Disconnect);
+    }
+
     static LockstepAction of(LockstepClient client, Request request, Runnable effect) {
         return new LockstepAction(client, List.of(LockstepClient.on(LockstepClient.MAIN, request)), effect);
     }

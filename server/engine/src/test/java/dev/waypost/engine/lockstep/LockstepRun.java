@@ -9,6 +9,7 @@ import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.harness.LeaderLostException;
 import dev.waypost.engine.harness.SimulatedDeployment;
+import dev.waypost.engine.harness.SimulatedShards;
 import dev.waypost.engine.harness.TestClient;
 import dev.waypost.engine.simulation.Invariant;
 import dev.waypost.engine.simulation.SimulationCoverage;
@@ -108,6 +109,8 @@ public final class LockstepRun {
         } else if (oneIn(50) && !expected.transactions.decidedIds().isEmpty()) {
             List<String> decided = expected.transactions.decidedIds();
             expected.transactions.contradict(decided.get(random.nextInt(decided.size())), broker.connect());
+        } else if (broker instanceof SimulatedShards shards && oneIn(12)) {
+            move(shards);
         } else if (oneIn(6)) {
             advance(someTime());
         } else if (oneIn(25)) {
@@ -117,6 +120,28 @@ public final class LockstepRun {
         } else {
             perform(workload.next());
         }
+    }
+
+    /** A move may only start a rate limit anew. Half of them go on under the next action. */
+    private void move(SimulatedShards shards) {
+        LockstepQueue kind = LockstepQueue.ALL.get(random.nextInt(LockstepQueue.ALL.size()));
+        String queue = kind.queueName();
+        int before = shards.shardOf(queue);
+        shards.beginMove(queue);
+        rate.takenOver(broker.nowMillis());
+        if (oneIn(2)) {
+            LockstepAction action = workload.next();
+            // The target would wait for a consumer that ends on its way, and the clock stands still here.
+            int steps = action.endsConsumer() ? Integer.MAX_VALUE : random.nextInt(300);
+            while (steps > 0 && shards.step()) {
+                steps--;
+            }
+            perform(action);
+        } else {
+            shards.runUntilIdle();
+            check();
+        }
+        coverage.countIf(shards.shardOf(queue) != before, "queue moved");
     }
 
     private long someTime() {

@@ -59,6 +59,7 @@ final class ShardRun {
             actAtRandom();
             coverage.countIf(
                     !clients.stream().allMatch(ShardRunPublisher::hasAllAnswers), "outage with publishes in flight");
+            coverage.countIf(!node.movingQueues().isEmpty(), "outage during a move");
             node.takeDown(random.nextInt(4) > 0);
             node.start();
         }
@@ -70,6 +71,7 @@ final class ShardRun {
         Invariant.THE_BROKER_KEEPS_RUNNING.check(
                 clients.stream().allMatch(ShardRunPublisher::hasAllAnswers), "at rest", "a request has no answer");
         coverage.countIf(node.lostCount() > 0, "forward lost");
+        Invariant.THE_BROKER_KEEPS_RUNNING.check(node.movingQueues().isEmpty(), "still moving", node.movingQueues());
         check();
     }
 
@@ -102,6 +104,10 @@ final class ShardRun {
             } else if (stalled < 0 && shardCount < MAX_SHARDS && random.nextInt(100) == 0) {
                 node.growTo(++shardCount);
                 coverage.countIf(true, "shard added");
+            }
+            if (random.nextInt(15) == 0) {
+                List<String> queues = List.of(KEEPING, DEAD, REJECTING).get(random.nextInt(3));
+                node.beginMove(queues.get(random.nextInt(queues.size())));
             }
             node.setClock(node.nowMillis() + random.nextInt(4));
             for (int steps = random.nextInt(maxSteps); steps > 0 && node.step(); steps--) {}

@@ -25,8 +25,31 @@ class ShardRunTest {
         System.out.println(runs + " runs on shards: " + coverage.counts());
         if (runs >= USUAL_RUNS) {
             assertThat(coverage.counts())
-                    .containsKeys("forward lost", "shard added", "outage with publishes in flight")
+                    .containsKeys(
+                            "forward lost", "shard added", "outage with publishes in flight", "outage during a move")
                     .containsKeys("commit in doubt took effect", "commit in doubt did not");
+        }
+    }
+
+    @Test
+    @Timeout(value = 30, unit = TimeUnit.DAYS)
+    void aBusyQueueKeepsEveryPromiseWhileItMoves() {
+        long firstSeed = Long.getLong("simulation.seed", 1);
+        int runs = Integer.getInteger("simulation.runs", USUAL_RUNS);
+        SimulationCoverage coverage = new SimulationCoverage();
+
+        for (int run = 0; run < runs; run++) {
+            new MoveRun(firstSeed + run, coverage).run();
+        }
+
+        System.out.println(runs + " runs with moves: " + coverage.counts());
+        if (runs >= USUAL_RUNS) {
+            assertThat(coverage.counts())
+                    .containsKeys(
+                            "outage during a move",
+                            "ack during a move",
+                            "failure during a move",
+                            "dead letter held a key");
         }
     }
 }

@@ -13,7 +13,9 @@ import dev.waypost.history.index.TimedFact;
 import dev.waypost.store.index.IndexEntry;
 import dev.waypost.store.segment.Extent;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,9 +35,12 @@ final class QueueTrace {
     private boolean withdrawn;
 
     private long dueAtMillis;
-    private long lastPosition = Long.MAX_VALUE;
     private Extent consumer = Actor.BROKER;
     private @Nullable IndexEntry entry;
+    /** The latest fact about the message on each shard. It has been on several if its queue has moved. */
+    private final Map<Integer, Sighting> sightings = new HashMap<>(2);
+
+    private record Sighting(long position, IndexEntry entry) {}
 
     QueueTrace(String queue, QueuePrivacy privacy) {
         this.queue = queue;
@@ -90,9 +95,10 @@ final class QueueTrace {
 
     /** The message entered the queue. If it entered as a copy, {@code copied} is the note of making that copy. */
     void entered(TimedFact timed, IndexEntry entry, HistoryNote.@Nullable Copied copied) {
-        this.entry = entry;
-        state = waitingState(entry);
-        lastPosition = timed.position();
+        if (!see(timed, entry)) {
+            // Its queue is being copied to another shard.
+            return;
+        }
         if (state == MessageState.UNDECIDED) {
             addEvent(timed, TraceEvent.Type.QUEUED, Actor.BROKER, "as a copy");
         } else if (copied != null && !copied.deadLetter() && !copied.by().equals(Actor.BROKER)) {
@@ -112,8 +118,11 @@ final class QueueTrace {
     /** Applies a move. {@code afterDeadLetter} says that a dead letter was made just before it. */
     void moved(TimedFact timed, MessageFacts.Moved move, boolean afterDeadLetter) {
         MoveReason reason = move.reason();
+        see(timed, move.queued().entry());
+        if (isRepeatedAfterHandOver(move)) {
+            return;
+        }
         entry = move.queued().entry();
-        lastPosition = timed.position();
         ended = move.to() == DeliveryState.REMOVED;
         deadLettering = move.to() == DeliveryState.DEAD_LETTERING;
         dueAtMillis = reason.untilMillis();
@@ -137,7 +146,7 @@ final class QueueTrace {
             case BLOCKED ->
                 addEvent(
                         timed, TraceEvent.Type.BLOCKED, reason, "an earlier message has its key", MessageState.BLOCKED);
-            case RESUMED -> requeued;
+            case RESUMED, HANDED_OVER, TAKEN_OVER, ARRIVED -> requeued;
             case REJECTED -> deadLettered(timed, reason, "rejected", "rejected");
             case EXHAUSTED ->
                 deadLettered(
@@ -166,12 +175,41 @@ final class QueueTrace {
     /** Ends this trace if the purge or deletion of the queue removed the message. */
     void purgedOrDeleted(TimedFact timed) {
         boolean deleted = timed.fact() instanceof MessageFacts.QueueDeleted;
-        if (!ended && timed.follows(lastPosition) && (deleted || (state != MessageState.UNACKED && !deadLettering))) {
+        if (!ended
+                && sightings.values().stream().anyMatch(last -> timed.follows(last.position()))
+                && (deleted || (state != MessageState.UNACKED && !deadLettering))) {
             ended = true;
             state = MessageState.DISCARDED;
             String why = deleted ? "the queue was deleted" : "the queue was purged";
             addEvent(timed, TraceEvent.Type.DISCARDED, Actor.BROKER, why);
         }
+    }
+
+    /** A message goes along with its queue, unless a consumer has it. */
+    void queueIsOn(int shard) {
+        Sighting there = sightings.get(shard);
+        if (there != null && state != MessageState.UNACKED) {
+            entry = there.entry();
+        }
+    }
+
+    /** Returns whether this is the first that is known of the message in this queue. */
+    private boolean see(TimedFact timed, IndexEntry seen) {
+        boolean isFirst = sightings.isEmpty();
+        sightings.put(Shards.ofAddress(timed.position()), new Sighting(timed.position(), seen));
+        if (isFirst) {
+            entry = seen;
+            state = waitingState(seen);
+        }
+        return isFirst;
+    }
+
+    /** The target of a queue's move puts each message into the state that it had on the source. */
+    private boolean isRepeatedAfterHandOver(MessageFacts.Moved move) {
+        MoveCause cause = move.reason().cause();
+        return cause == MoveCause.TAKEN_OVER
+                || (cause == MoveCause.BLOCKED && state == MessageState.BLOCKED)
+                || (move.to() == DeliveryState.DEAD_LETTERING && deadLettering);
     }
 
     private MessageState waitingState(IndexEntry entry) {

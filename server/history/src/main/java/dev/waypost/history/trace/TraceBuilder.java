@@ -11,6 +11,7 @@ import dev.waypost.engine.api.fact.MoveCause;
 import dev.waypost.engine.api.fact.QueuedMessage;
 import dev.waypost.engine.api.message.Message;
 import dev.waypost.engine.api.message.MessageAnnotations;
+import dev.waypost.engine.api.shard.MovedOffsets;
 import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.ListedMessage;
 import dev.waypost.history.index.TimedFact;
@@ -65,6 +66,7 @@ final class TraceBuilder {
         locations.forEach(this::addLiveLocation);
         inQueues.forEach((position, inQueue) -> {
             if (!inQueue.hasEnded()) {
+                inQueue.queueIsOn(reader.queues().shardOf(position.queueId()));
                 reader.factFinder().purgesAndDeletionOf(position.queueId()).forEach(inQueue::purgedOrDeleted);
             }
         });
@@ -113,9 +115,10 @@ final class TraceBuilder {
                 originals.add(it.message().address());
             } else if (timed.fact() instanceof MessageFacts.Enqueued it) {
                 HistoryNote.Copied own = copied != null && copied.copy().address() == address ? copied : null;
-                traceAt(new QueuePosition(it.queueId(), it.priority(), it.offset()), address)
+                traceAt(new QueuePosition(it.queueId(), it.priority(), MovedOffsets.identity(it.offset())), address)
                         .ifPresent(inQueue -> inQueue.entered(timed, it.entry(), own));
-            } else if (timed.fact() instanceof MessageFacts.Moved it) {
+            } else if (timed.fact() instanceof MessageFacts.Moved it
+                    && it.reason().cause() != MoveCause.HANDED_OVER) {
                 boolean afterDeadLetter = copied != null && copied.deadLetter();
                 traceAt(QueuePosition.of(it.queueId(), it.queued()), address)
                         .ifPresent(inQueue -> inQueue.moved(timed, it, afterDeadLetter));
@@ -329,7 +332,7 @@ final class TraceBuilder {
 
     private record QueuePosition(long queueId, int priority, long offset) {
         static QueuePosition of(long queueId, QueuedMessage queued) {
-            return new QueuePosition(queueId, queued.priority(), queued.offset());
+            return new QueuePosition(queueId, queued.priority(), MovedOffsets.identity(queued.offset()));
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.waypost.engine.api.access.AccessRight;
 import dev.waypost.engine.api.access.Permission;
 import dev.waypost.engine.api.fact.HistoryNote;
 import dev.waypost.engine.api.fact.MessageFacts;
+import dev.waypost.engine.api.shard.Shards;
 import dev.waypost.engine.api.view.QueueSummary;
 import dev.waypost.history.index.LruCache;
 import dev.waypost.history.index.TimedFact;
@@ -46,6 +47,11 @@ final class VisibleQueues {
                 .orElse(QueuePrivacy.UNKNOWN);
     }
 
+    /** Any shard, if the queue has been deleted. */
+    int shardOf(long queueId) {
+        return infoOf(queueId).shard();
+    }
+
     private QueueInfo infoOf(long queueId) {
         if (!byId.containsKey(queueId)) {
             loadFrom(queueId);
@@ -57,7 +63,7 @@ final class VisibleQueues {
     private void loadFrom(long queueId) {
         for (QueueSummary live : broker.callMetadata(admin -> admin.messages().queuesFrom(queueId, LOADED_AT_ONCE))) {
             String name = readableName(live.host(), live.name());
-            byId.put(live.id(), new QueueInfo(name, new QueuePrivacy(live.history(), live.exclusive())));
+            byId.put(live.id(), new QueueInfo(name, new QueuePrivacy(live.history(), live.exclusive()), live.shard()));
         }
     }
 
@@ -65,10 +71,10 @@ final class VisibleQueues {
         for (TimedFact timed : factFinder.purgesAndDeletionOf(queueId)) {
             if (timed.fact() instanceof MessageFacts.QueueDeleted deleted
                     && !factFinder.wasHostDeletedAfter(timed.position(), permission.host())) {
-                return new QueueInfo(readableName(deleted.host(), deleted.name()), null);
+                return new QueueInfo(readableName(deleted.host(), deleted.name()), null, Shards.METADATA);
             }
         }
-        return new QueueInfo(null, null);
+        return new QueueInfo(null, null, Shards.METADATA);
     }
 
     private @Nullable String readableName(String host, String queue) {
@@ -77,5 +83,5 @@ final class VisibleQueues {
 
     /** The privacy is null for a deleted queue. */
     private record QueueInfo(
-            @Nullable String name, @Nullable QueuePrivacy privacy) {}
+            @Nullable String name, @Nullable QueuePrivacy privacy, int shard) {}
 }

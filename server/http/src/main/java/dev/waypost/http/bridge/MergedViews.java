@@ -23,30 +23,34 @@ final class MergedViews {
         return List.copyOf(byKey.values());
     }
 
-    /** Each queue as its own shard sees it, with the delayed messages that wait for it anywhere. */
+    /** Each queue as its own shard sees it, with what the others have for it. */
     static List<QueueView> queues(List<List<QueueView>> parts) {
         if (parts.size() == 1) {
             return parts.get(0);
         }
-        Map<Long, Long> delayed = new HashMap<>();
         Map<List<String>, QueueView> byName = new HashMap<>();
-        for (int shard = 0; shard < parts.size(); shard++) {
-            for (QueueView queue : parts.get(shard)) {
-                delayed.merge(queue.id(), queue.delayed(), Long::sum);
-                if (queue.shard() == shard) {
-                    byName.put(List.of(queue.host(), queue.name()), queue);
-                }
+        for (QueueView queue : sum(parts, QueueView::id, MergedViews::merge)) {
+            if (queue.isLocal() || queue.move() != null) {
+                byName.put(List.of(queue.host(), queue.name()), queue);
             }
         }
         return byName.values().stream()
-                .map(queue -> queue.with(delayed.getOrDefault(queue.id(), 0L), deadQueueOf(queue, byName)))
+                .map(queue -> queue.with(deadQueueOf(queue, byName)))
                 .toList();
+    }
+
+    /** Two shards both serve a queue only in views from before and after a move. */
+    private static QueueView merge(QueueView one, QueueView other) {
+        if (other.isLocal()) {
+            return one.isLocal() ? one : other.plus(one);
+        }
+        return one.plus(other);
     }
 
     private static QueueView.@Nullable DeadQueue deadQueueOf(QueueView queue, Map<List<String>, QueueView> byName) {
         QueueView.DeadQueue dead = queue.deadQueue();
         QueueView view = dead == null ? null : byName.get(List.of(queue.host(), dead.name()));
-        return view == null || view.shard() == queue.shard()
+        return view == null || (view.shard() == queue.shard() && view.move() == null && queue.move() == null)
                 ? dead
                 : new QueueView.DeadQueue(view.name(), view.messages() - view.unacked());
     }

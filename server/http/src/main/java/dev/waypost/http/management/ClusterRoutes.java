@@ -143,6 +143,9 @@ record ClusterRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
                 .put("leader", view.leader())
                 .put("feature_level", engine.context().featureLevel());
         json.set("nodes", Json.array(view.members(), MEMBER::render));
+        json.set(
+                "moves",
+                Json.array(queues.stream().filter(queue -> queue.move() != null).toList(), MoveRoutes::namedMoveOf));
         Map<Integer, List<QueueView>> byShard = queues.stream().collect(Collectors.groupingBy(QueueView::shard));
         List<Integer> shards =
                 IntStream.range(0, engine.context().shardCount()).boxed().toList();

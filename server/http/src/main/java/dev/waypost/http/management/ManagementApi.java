@@ -36,6 +36,7 @@ public final class ManagementApi {
         return Stream.of(
                         new OverviewRoutes(engine, rates, listeners).routes(),
                         new ClusterRoutes(engine, rates).routes(),
+                        new MoveRoutes(engine, rates).routes(),
                         new HealthRoutes(engine, listeners).routes(),
                         new AlarmRoutes(engine).routes(),
                         new VirtualHostRoutes(engine, rates).routes(),

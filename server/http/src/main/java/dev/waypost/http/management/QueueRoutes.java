@@ -53,6 +53,7 @@ final class QueueRoutes {
                 .text("type", queue -> DeclarationJson.typeOf(queue.declaration()))
                 .text("node", queue -> leader(engine))
                 .number("shard", QueueView::shard)
+                .json("move", MoveRoutes::moveOf)
                 .text("leader", queue -> leader(engine))
                 .json(
                         "members",

@@ -76,7 +76,28 @@ class QueueDiagnosisTest {
         var declaration = new QueueDeclaration(name, true, false, false, FieldTable.EMPTY);
         long enteredAtMillis = NOW_MILLIS - oldestSeconds * 1000;
         var queue = new QueueView(
-                1, 0, "/", declaration, null, null, ready, 0, 0, 0, 0, 0, null, 0, 0, consumers, enteredAtMillis, null);
+                1,
+                0,
+                true,
+                true,
+                null,
+                0,
+                "/",
+                declaration,
+                null,
+                null,
+                ready,
+                0,
+                0,
+                0,
+                0,
+                0,
+                null,
+                0,
+                0,
+                consumers,
+                enteredAtMillis,
+                null);
         return new QueueDiagnosis(queue, growthPerSecond, NOW_MILLIS).problems().toList();
     }
 }

@@ -1,8 +1,10 @@
 package dev.waypost.http.console;
 
 import static com.microsoft.playwright.assertions.PlaywrightAssertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.microsoft.playwright.Route;
+import com.rabbitmq.client.Channel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +54,24 @@ class ClusterPageTest extends BrowserTest {
         assertThat(tab.row("0/s").locator("td:nth-child(3)")).hasText(new String[] {"1", "0"});
     }
 
+    @Test
+    void itShowsAMoveUntilTheFormerShardsDeliveryIsAcked() throws Exception {
+        broker.api().put("/api/cluster/shards", Map.of("count", 2)).ok();
+        Channel channel = broker.channel();
+        channel.queueDeclare("<b>q", true, false, false, null);
+        channel.basicPublish("", "<b>q", null, new byte[1]);
+        long held = channel.basicGet("<b>q", false).getEnvelope().getDeliveryTag();
+        broker.api().post("/api/queues/%2F/%3Cb%3Eq/move", Map.of("shard", 1)).ok();
+
+        tab.open("/cluster");
+        assertThat(tab.row("<b>q")).containsText("0 → 1");
+
+        channel.basicAck(held, false);
+        await().until(() -> broker.api().get("/api/cluster").json().get("moves").isEmpty());
+        tab.passRefreshInterval();
+        assertThat(tab.content()).not().containsText("Moves");
+    }
+
     private void showRoles(String... roles) {
         List<String> nodes = new ArrayList<>();
         for (int i = 0; i < roles.length; i++) {
@@ -62,7 +82,8 @@ class ClusterPageTest extends BrowserTest {
     }
 
     private void show(List<String> nodes) {
-        String view = "{\"leader\": \"<b>0\", \"feature_level\": 2, \"shards\": [], \"nodes\": " + nodes + "}";
+        String view =
+                "{\"leader\": \"<b>0\", \"feature_level\": 2, \"shards\": [], \"moves\": [], \"nodes\": " + nodes + "}";
         tab.page().route("**/api/cluster", call -> call.fulfill(new Route.FulfillOptions().setBody(view)));
         tab.passRefreshInterval();
     }

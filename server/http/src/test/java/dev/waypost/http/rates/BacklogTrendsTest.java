@@ -51,8 +51,29 @@ class BacklogTrendsTest {
         List<Double> growth = new ArrayList<>();
         for (int second = 0; second <= lastSecond; second += 5) {
             long ready = backlog.applyAsLong(second);
-            var queue =
-                    new QueueView(1, 0, "/", declaration, null, null, ready, 0, 0, 0, 0, 0, null, 0, 0, 1, null, null);
+            var queue = new QueueView(
+                    1,
+                    0,
+                    true,
+                    true,
+                    null,
+                    0,
+                    "/",
+                    declaration,
+                    null,
+                    null,
+                    ready,
+                    0,
+                    0,
+                    0,
+                    0,
+                    0,
+                    null,
+                    0,
+                    0,
+                    1,
+                    null,
+                    null);
             trends = trends.next(second * 1000L, List.of(queue));
             growth.add(trends.growthPerSecond(queue, arrivalsPerSecond));
         }

@@ -64,6 +64,10 @@ public final class Checkpointer {
         shortfallBytes = bytes;
     }
 
+    public boolean isShortOfDisk() {
+        return shortfallBytes > 0;
+    }
+
     /** Requests a checkpoint whose files stay unchanged while they are copied. Callable from any thread. */
     public CheckpointPin pin() {
         CheckpointPin pin = new CheckpointPin(closed -> engineThread.execute(() -> {

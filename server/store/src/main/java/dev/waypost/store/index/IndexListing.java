@@ -30,8 +30,13 @@ public record IndexListing<E>(
      *     all left the index since, so that its slot was reused
      */
     public boolean forEach(Visitor<E> visitor, Consumer<StoreException> unreadable) {
+        return forEachFrom(0, visitor, unreadable);
+    }
+
+    /** The same, from the page that has this offset on. */
+    public boolean forEachFrom(long offset, Visitor<E> visitor, Consumer<StoreException> unreadable) {
         for (PageRange<E> range : PageRange.allOf(pages, layout)) {
-            if (!visit(read(range, unreadable), range.firstOffset(), visitor)) {
+            if (range.endOffset() > offset && !visit(read(range, unreadable), range.firstOffset(), visitor)) {
                 return false;
             }
         }

@@ -126,6 +126,15 @@ public final class PagedIndex<E> {
         }
     }
 
+    /** Gives the next entry of an empty index a later offset. */
+    public void skipTo(long offset) {
+        if (head != tail || offset < tail) {
+            throw new IllegalStateException("index %d cannot skip from %d to %d".formatted(id, head, offset));
+        }
+        tail = offset;
+        clear();
+    }
+
     public void clear() {
         slots.forEachInt(pager.slots()::free);
         slots.clear();

@@ -23,7 +23,7 @@ public interface Views {
 
     /**
      * The next queues of all hosts in order of id, from this id on. Empty at the end. Another shard's queue is among
-     * them only if delayed messages wait for it here.
+     * them only if it is moving, or delayed messages wait for it here.
      */
     List<QueueView> queuesFrom(long id);
 

@@ -1,5 +1,6 @@
 package dev.waypost.engine.api.client;
 
+import dev.waypost.engine.api.argument.ConsumerOptions;
 import dev.waypost.engine.api.shard.ChannelDescription;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -23,6 +24,23 @@ public sealed interface ShardEvent extends Event.Internal {
 
     /** A message is ready for a consumer whose channel has a limit, and waits for {@link ShardRequest.LendPrefetch}. */
     record PrefetchWanted() implements ShardEvent {}
+
+    /**
+     * A consumer has ended on this shard, since its queue has moved. It is sent again as the consumer acks what it holds.
+     *
+     * @param heldCount its deliveries from this shard that are not acked yet
+     * @param isElected it is the active consumer of a single-active queue
+     */
+    record ConsumerMoved(
+            String tag,
+            long queueId,
+            int target,
+            ConsumerOptions options,
+            int prefetch,
+            int heldCount,
+            boolean isElected,
+            boolean isFirst)
+            implements ShardEvent {}
 
     /** The channel has begun to consume direct replies. */
     record ReplyAddress(String address) implements ShardEvent {}

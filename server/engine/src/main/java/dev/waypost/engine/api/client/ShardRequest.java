@@ -42,6 +42,9 @@ public sealed interface ShardRequest extends Request.Internal {
     /** On a channel: the latest {@code basic.qos} was meant for a consumer that has started on another shard. */
     record ConsumerStarted() implements ShardRequest {}
 
+    /** On a channel: goes on with a consumer whose queue has moved here, or says how much it still holds. */
+    record ResumeConsumer(ShardEvent.ConsumerMoved consumer) implements ShardRequest {}
+
     /** On a channel that has a limit of its own: delivers up to so many messages, now or not at all. */
     record LendPrefetch(int count) implements ShardRequest {}
 }

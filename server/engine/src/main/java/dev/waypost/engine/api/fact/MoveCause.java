@@ -37,6 +37,12 @@ public enum MoveCause {
     DECIDED(18),
     /** Its consumer closed or recovered the channel while working on it, and not for the first time. */
     ABANDONED(19),
+    /** Its queue is moving, and the other shard has it, or has it no more. */
+    HANDED_OVER(20),
+    /** It has come from the shard that its queue has left. It was in no state here before. */
+    TAKEN_OVER(21),
+    /** It gets back the state that it had on that shard. */
+    ARRIVED(22),
     /** It could not be read from disk, and was set aside. */
     DAMAGED(30),
     /** It had been set aside as damaged, and went back to its queue because it can be read again. */

@@ -54,6 +54,11 @@ public record QueuedMessage(int priority, long offset, IndexEntry entry, int fai
         return (flags & HAS_EXPIRY_TIMER) != 0;
     }
 
+    /** The same message with its failures, on the shard that its queue has moved to. */
+    public QueuedMessage at(long newOffset, IndexEntry newEntry) {
+        return new QueuedMessage(priority, newOffset, newEntry, failures, flags & ~HAS_EXPIRY_TIMER);
+    }
+
     public QueuedMessage delivered() {
         return new QueuedMessage(priority, offset, entry, failures, flags | DELIVERED);
     }

@@ -32,8 +32,18 @@ public enum Counter {
             case REJECTED, EXHAUSTED -> DIED;
             case EXPIRED -> EXPIRED;
             case OVERFLOWED -> OVERFLOWED;
-            case RELEASED, DEAD_LETTERED, BLOCKED, RESUMED, DISCARDED, REDRIVEN, DECIDED, DAMAGED, READABLE_AGAIN ->
-                null;
+            case RELEASED,
+                    DEAD_LETTERED,
+                    BLOCKED,
+                    RESUMED,
+                    DISCARDED,
+                    REDRIVEN,
+                    DECIDED,
+                    DAMAGED,
+                    READABLE_AGAIN,
+                    HANDED_OVER,
+                    TAKEN_OVER,
+                    ARRIVED -> null;
         };
     }
 }

@@ -10,13 +10,13 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and declares the {@code amq.damaged} queues for damaged messages. No client can declare such a name. */
-record QuarantineQueues(EngineContext context) {
+public record QuarantineQueues(EngineContext context) {
     /** The prefix of all quarantine queues, and the whole name of the queue for delayed messages. */
     static final String BASE_NAME = "amq.damaged";
 
     private static final String ORIGIN = "x-damaged-in";
 
-    static boolean isQuarantine(Queue queue) {
+    public static boolean isQuarantine(Queue queue) {
         return queue.name().startsWith(BASE_NAME);
     }
 

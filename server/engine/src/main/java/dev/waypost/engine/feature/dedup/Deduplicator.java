@@ -13,6 +13,7 @@ import dev.waypost.engine.storage.ExpiringId;
 import dev.waypost.engine.storage.ExpiringIdSet;
 import dev.waypost.engine.storage.IdExpiryTimer;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Remembers the ids of the messages that each queue has taken within its {@code x-dedup-window}. */
@@ -25,6 +26,7 @@ public final class Deduplicator implements Enqueuer.DuplicateFilter {
 
     private final IdExpiryTimer expiry;
     private final EngineClock clock;
+    private BiConsumer<Queue, ExpiringId> whenRememberedOnSource = (queue, id) -> {};
 
     public Deduplicator(EngineContext context, ExpiringIdSet seen) {
         this.seen = seen;
@@ -93,9 +95,29 @@ public final class Deduplicator implements Enqueuer.DuplicateFilter {
     public void remember(Queue queue, @Nullable IdHash id) {
         if (id != null && isEnabledFor(queue)) {
             long untilMillis = clock.nowMillis() + queue.settings().dedupWindowMillis();
-            seen.add(queue.id(), new ExpiringId(id, untilMillis, untilMillis), queue.isDurable());
-            expiry.schedule(queue.id(), untilMillis);
+            ExpiringId remembered = new ExpiringId(id, untilMillis, untilMillis);
+            add(queue, remembered);
+            if (queue.place().isSource()) {
+                whenRememberedOnSource.accept(queue, remembered);
+            }
         }
+    }
+
+    /** The listener is given each new id of a queue that is moving away. */
+    public void whenRememberedOnSource(BiConsumer<Queue, ExpiringId> listener) {
+        whenRememberedOnSource = listener;
+    }
+
+    /** For a queue that is moving here. An id may come more than once. */
+    public void takeOver(Queue queue, ExpiringId id) {
+        if (seen.find(queue.id(), id.id()) < id.value()) {
+            add(queue, id);
+        }
+    }
+
+    private void add(Queue queue, ExpiringId id) {
+        seen.add(queue.id(), id, queue.isDurable());
+        expiry.schedule(queue.id(), id.expiresAtMillis());
     }
 
     public static boolean isEnabledFor(Queue queue) {

@@ -69,6 +69,7 @@ public final class MessageExpiry {
                 (queueId, list) -> Optional.ofNullable(queues.find(queueId)).ifPresent(runnableQueues::wake));
         queues.onPurge(queue -> due.dropAll(queue.id()));
         queues.onDeletion(queue -> due.dropAll(queue.id()));
+        queues.moving().onClearing(queue -> due.dropAll(queue.id()));
         queues.onDeletion(nextAtHead::clear);
     }
 
@@ -222,7 +223,8 @@ public final class MessageExpiry {
         if (queue == null || !queue.isQueued(timer.queued())) {
             return true;
         }
-        if (queue.deadLettering().size() < MAX_DEAD_LETTERING
+        if (queue.isLocal()
+                && queue.deadLettering().size() < MAX_DEAD_LETTERING
                 && !due.exists(queue.id(), ONLY_LIST)
                 && isCertainlyExpired(queue, timer.entry())) {
             queues.deadLetter(queue, timer.queued(), MoveCause.EXPIRED);

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +53,7 @@ public final class KeyOrdering {
         context.queues.onMessageRemoved(this::onRemoval);
         context.queues.onPurge(this::onPurgeOrDeletion);
         context.queues.onDeletion(this::onPurgeOrDeletion);
+        context.queues.moving().onClearing(this::forgetWaiting);
         context.startup.forEach(
                 () -> Arrays.stream(concat(locks.queueIds(), blocked.owners()))
                         .distinct()
@@ -180,7 +182,7 @@ public final class KeyOrdering {
         KeyClaim claim = claimWhenRedriven(from, letter, target);
         if (claim.kind() == KeyClaim.Kind.RESUMES) {
             forgetDeadCopies(letter.entry().address());
-            if (target.isLocal()) {
+            if (entered.offset() >= 0) {
                 takeOverKey(target, entered, claim);
             }
         }
@@ -205,6 +207,9 @@ public final class KeyOrdering {
             return;
         }
         locks.setDeadCopy(queueId, address, copy, false);
+        // A move may have brought a dead copy and its stand-in together.
+        Optional.ofNullable(locks.deadCopiesIn(copy.queueId()).get(copy.sentFromAddress()))
+                .ifPresent(standIn -> locks.setDeadCopy(copy.queueId(), copy.sentFromAddress(), standIn, false));
         Queue origin = context.queues.find(copy.key().queueId());
         if (origin != null && !origin.isLocal()) {
             context.outbox.send(origin.shard(), new ShardNotice.DeadCopyGone(copy.queueId(), copy.sentFromAddress()));
@@ -258,14 +263,18 @@ public final class KeyOrdering {
 
     /** Only messages that are unacked or being dead-lettered can be left in the queue. */
     private void onPurgeOrDeletion(Queue queue) {
-        oldestBlocked.clear(queue);
-        awaitingHolder.clear(queue.id());
-        awaitingDisk.clear(queue.id());
+        forgetWaiting(queue);
         context.jobs.forEach(queue.host(), keysIn(queue.id()), this::releaseIfStale);
         if (holdsKeys(queue)) {
             long formerId = queue.isDeleted() ? queue.id() : detachPurged(queue);
             context.jobs.run(queue.host(), () -> removeFirstDeadCopy(formerId));
         }
+    }
+
+    private void forgetWaiting(Queue queue) {
+        oldestBlocked.clear(queue);
+        awaitingHolder.clear(queue.id());
+        awaitingDisk.clear(queue.id());
     }
 
     /**
@@ -288,7 +297,7 @@ public final class KeyOrdering {
     }
 
     /** Drops a key's lock and list if their messages are removed. A list with newer messages skips them later. */
-    private void releaseIfStale(OrderKey key) {
+    void releaseIfStale(OrderKey key) {
         Queue queue = context.queues.find(key.queueId());
         long waiting = blocked.size(key.queueId(), key.hash());
         if (waiting > 0 && (queue == null || queue.blockedCount() == 0)) {
@@ -297,7 +306,7 @@ public final class KeyOrdering {
         long holder = locks.holder(key);
         if (holder == OrderKeyLocks.FREE) {
             scheduleUnblock(key);
-        } else if (queue == null || !hasKeyedMessage(queue, holder)) {
+        } else if (queue == null || (holder != OrderKeyLocks.ON_FORMER_SHARD && !hasKeyedMessage(queue, holder))) {
             releaseUnlessDead(key);
         }
     }
@@ -315,7 +324,7 @@ public final class KeyOrdering {
     }
 
     /** The keys that are locked or have a waiting list. A key that has both comes twice. */
-    private Iterator<OrderKey> keysIn(long queueId) {
+    Iterator<OrderKey> keysIn(long queueId) {
         return Arrays.stream(concat(locks.heldIn(queueId), blocked.keys(queueId)))
                 .mapToObj(hash -> new OrderKey(queueId, hash))
                 .iterator();
@@ -346,7 +355,7 @@ public final class KeyOrdering {
 
     private void scheduleUnblock(OrderKey key) {
         Queue queue = context.queues.find(key.queueId());
-        if (queue == null) {
+        if (queue == null || !queue.isLocal()) {
             return;
         }
         awaitingDisk.remove(key);

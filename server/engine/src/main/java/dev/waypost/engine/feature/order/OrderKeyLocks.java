@@ -28,8 +28,11 @@ public final class OrderKeyLocks {
     static final int KEY_BYTES = 450;
 
     private static final int DEAD_COPY_BYTES = 200;
-    /** The holder of a key that only a dead copy keeps locked, after a salvage has lost the original's offset. */
-    private static final long NO_MESSAGE = Long.MAX_VALUE - 1;
+    /** The holder of a key that only a dead copy keeps locked, after a salvage or a move has lost the original's offset. */
+    static final long NO_MESSAGE = Long.MAX_VALUE - 1;
+
+    /** The holder of a key whose message is still unacked on the shard that the queue has left. */
+    static final long ON_FORMER_SHARD = Long.MAX_VALUE - 2;
     /** No queue has an id this high. */
     private static final long FIRST_DETACHED_ID = 1L << 62;
 

@@ -20,6 +20,7 @@ public final class QueueRateLimits {
         this.nextAllowed = context.clock.deadlines(context.runnableQueues::wake);
         context.clock.onSetBack(this::resetAll);
         context.queues.onReconfiguration(this::reset);
+        context.queues.moving().onClearing(this::reset);
         context.queues.onDeletion(queue -> {
             reset(queue);
             nextAllowed.clear(queue);

@@ -41,6 +41,7 @@ public final class RetryScheduler {
                 Optional.ofNullable(context.queues.find(queueId)).ifPresent(context.runnableQueues::wake));
         context.queues.onPurge(queue -> due.dropAll(queue.id()));
         context.queues.onDeletion(queue -> due.dropAll(queue.id()));
+        context.queues.moving().onClearing(queue -> due.dropAll(queue.id()));
     }
 
     /** Requeues an unacked message without counting a failure. */
@@ -106,7 +107,8 @@ public final class RetryScheduler {
         return due.exists(queue.id(), ONLY_LIST);
     }
 
-    private void requeue(Queue queue, QueuedMessage queued, MoveReason reason, long atMillis) {
+    /** Makes a message ready at that time, whatever its failures. */
+    public void requeue(Queue queue, QueuedMessage queued, MoveReason reason, long atMillis) {
         boolean waits = atMillis > context.clock.nowMillis();
         QueuedMessage moved = expiry.moveOrExpire(
                 queue,

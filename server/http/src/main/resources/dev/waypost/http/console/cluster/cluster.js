@@ -42,6 +42,15 @@ const SHARD_COLUMNS = [
   { label: "Journal", kind: "number", hint: "Its messages and history on disk", cell: (shard) => bytes(shard.journal_bytes) },
 ];
 
+const MOVE_COLUMNS = [
+  { label: "Queue", kind: "name", cell: (move) => html`<bdi>${move.name}</bdi>` },
+  { label: "Virtual host", cell: (move) => html`<bdi>${move.vhost}</bdi>` },
+  { label: "Shard", cell: (move) => `${move.from} → ${move.to}` },
+  { label: "Phase", cell: (move) => badge(move.phase, move.phase === "settling" ? "good" : "later") },
+  { label: "Copied", kind: "number", cell: (move) => amount(move.copied) },
+  { label: "Messages", kind: "number", cell: (move) => amount(move.messages) },
+];
+
 function usage(size, isLow) {
   if (size === undefined) return NONE;
   return isLow ? badge(bytes(size), "bad") : bytes(size);
@@ -51,7 +60,7 @@ export function clusterPage() {
   return { title: "Cluster", live: true, load: () => api.get("cluster"), view, leaderless: leaderlessView };
 }
 
-function view({ nodes, shards, feature_level }, { outdated }) {
+function view({ nodes, shards, moves, feature_level }, { outdated }) {
   return html`
     ${pageHeader({
       title: "Cluster",
@@ -61,12 +70,19 @@ function view({ nodes, shards, feature_level }, { outdated }) {
     ${when(!outdated, quorumNotice(nodes))}
     ${when(!outdated, nodes.filter((node) => node.disk_free_alarm || node.mem_alarm).map(blockedNotice))}
     <div class="card">${table({ columns: COLUMNS, rows: nodes, key: (node) => node.name })}</div>
-    ${when(shards.length > 1, shardsCard(shards))}`;
+    ${when(shards.length > 1, shardsCard(shards))}
+    ${when(moves.length > 0, movesCard(moves))}`;
 }
 
 function shardsCard(shards) {
   const about = "Each queue lives on one shard, which has a thread and a journal of its own.";
   return card({ title: "Shards", about }, table({ columns: SHARD_COLUMNS, rows: shards, key: (shard) => shard.id }));
+}
+
+function movesCard(moves) {
+  const about = "A queue serves its clients while it moves. It is settling until they have acked what its former shard gave them.";
+  const key = (move) => JSON.stringify([move.vhost, move.name]);
+  return card({ title: "Moves", about }, table({ columns: MOVE_COLUMNS, rows: moves, key }));
 }
 
 function blockedNotice({ name, disk_free_alarm }) {

@@ -16,7 +16,7 @@ function view(queue) {
   const declaration = propertyList([
     ["Virtual host", queue.vhost],
     ["Type", queue.type],
-    ["Shard", String(queue.shard)],
+    ["Shard", queue.move ? `Moving from ${queue.move.from} to ${queue.move.to}` : String(queue.shard)],
     ["Durable", yesOrNo(queue.durable)],
     ["Exclusive", yesOrNo(queue.exclusive)],
     ["Auto-delete", yesOrNo(queue.auto_delete)],
