@@ -2,9 +2,13 @@ package dev.waypost.engine.multiplex;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waypost.engine.api.client.Event;
 import dev.waypost.engine.api.client.Request;
+import dev.waypost.engine.api.message.Message;
+import dev.waypost.engine.api.message.MessageProperties;
 import dev.waypost.engine.harness.SimulatedShards;
 import dev.waypost.engine.harness.TestClient;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class QueueMoveTest {
@@ -26,6 +30,30 @@ class QueueMoveTest {
         node.advanceMillis(1001);
         assertThat(node.shardOf("q")).isEqualTo(1);
         assertThat(client.drain("q")).containsExactly("second");
+    }
+
+    @Test
+    void aQueueThatIsDeletedAtAnyStepOfItsMoveLeavesNothingAndLetsTheNextOneMove() {
+        boolean isMoving = true;
+        for (int steps = 0; isMoving; steps += 3) {
+            SimulatedShards node = SimulatedShards.started(2);
+            TestClient client = node.connect();
+            List.of("other", "q").forEach(client::declare);
+            client.publish("q", "m");
+            client.publish("other", "kept");
+            node.beginMove("q", 0);
+            node.beginMove("other", 1);
+            for (int i = 0; i < steps && isMoving; i++) {
+                isMoving = node.step();
+            }
+
+            client.send(List.of(new Request.Publish(Message.of("", "q", MessageProperties.NONE, new byte[1]), false)));
+            node.connect().call(new Request.DeleteQueue("q", false, false), Event.Removed.class);
+
+            assertThat(node.movingQueues()).as("after %d steps", steps).isEmpty();
+            assertThat(node.leftovers()).as("after %d steps", steps).isEmpty();
+            assertThat(client.drain("other")).containsExactly("kept");
+        }
     }
 
     @Test
