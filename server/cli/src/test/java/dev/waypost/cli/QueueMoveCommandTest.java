@@ -66,7 +66,7 @@ class QueueMoveCommandTest {
             channel.basicGet("q", false);
 
             assertThat(broker.cli().run("queues move q --shard 1").ok()).contains("Moved 'q' to shard 1.");
-            assertThat(broker.cli().run("cluster status").rows()).contains("q / 0 1 settling 9,999 10,000");
+            assertThat(broker.cli().run("cluster status").rows()).contains("q / 0 1 settling 10,000");
             broker.cli().run("backup", folder.resolve("backup.zip")).ok();
         }
         new CliRunner()

@@ -76,7 +76,9 @@ record ClusterStatus(JsonNode json) {
                     field(move, "from"),
                     field(move, "to"),
                     field(move, "phase"),
-                    move.path("copied").asLong(),
+                    move.hasNonNull("copied")
+                            ? DisplayFormat.number(move.get("copied").asLong())
+                            : "",
                     move.path("messages").asLong());
         }
         return table;

@@ -26,6 +26,7 @@ import dev.waypost.http.rates.RateSnapshot;
 import dev.waypost.http.route.ApiCall;
 import dev.waypost.http.route.HttpRoute;
 import dev.waypost.http.route.Reply;
+import dev.waypost.store.Store;
 import dev.waypost.store.segment.Segment;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -160,6 +161,7 @@ record ClusterRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
             return json;
         }
         RateSnapshot now = rates.get();
+        Store store = engine.context().stores().get(shard);
         return json.put("queues", queues.size())
                 .put("messages", queues.stream().mapToLong(QueueView::messages).sum())
                 .put(
@@ -167,7 +169,7 @@ record ClusterRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
                         queues.stream().mapToDouble(now::enqueuedPerSecond).sum())
                 .put(
                         "journal_bytes",
-                        engine.context().stores().get(shard).segments().all().stream()
+                        store.segments().upTo(store.journal().releasedAddress()).stream()
                                 .mapToLong(Segment::storedBytes)
                                 .sum());
     }

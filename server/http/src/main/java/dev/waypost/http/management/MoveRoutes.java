@@ -45,11 +45,7 @@ record MoveRoutes(EngineAccess engine, Supplier<RateSnapshot> rates) {
                         .put("from", move.source())
                         .put("to", move.target())
                         .put("phase", move.phase().name().toLowerCase(Locale.ROOT))
-                        .put(
-                                "copied",
-                                move.phase() == QueueMove.Phase.SETTLING
-                                        ? queue.messages() - queue.unacked()
-                                        : queue.copiedCount());
+                        .put("copied", move.isUnderWay() ? Long.valueOf(queue.copiedCount()) : null);
     }
 
     static JsonNode namedMoveOf(QueueView queue) {

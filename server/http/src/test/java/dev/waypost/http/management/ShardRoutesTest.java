@@ -35,6 +35,7 @@ class ShardRoutesTest {
         JsonNode shards = broker.api().get("/api/cluster").json().get("shards");
         assertThat(shards.findValuesAsText("queues")).containsExactly("1", "1", "1");
         assertThat(shards.findValuesAsText("messages")).containsExactly("1", "1", "0");
+        assertThat(shards.findValues("journal_bytes")).hasSize(3).allMatch(bytes -> bytes.asLong() > 0);
         JsonNode channels = broker.api().get("/api/channels").json();
         assertThat(channels).hasSize(1);
         assertThat(channels.at("/0/messages_unacknowledged").asInt()).isEqualTo(2);

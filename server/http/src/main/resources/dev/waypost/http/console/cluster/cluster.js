@@ -47,7 +47,7 @@ const MOVE_COLUMNS = [
   { label: "Virtual host", cell: (move) => html`<bdi>${move.vhost}</bdi>` },
   { label: "Shard", cell: (move) => `${move.from} → ${move.to}` },
   { label: "Phase", cell: (move) => badge(move.phase, move.phase === "settling" ? "good" : "later") },
-  { label: "Copied", kind: "number", cell: (move) => amount(move.copied) },
+  { label: "Copied", kind: "number", cell: (move) => (move.copied === null ? NONE : amount(move.copied)) },
   { label: "Messages", kind: "number", cell: (move) => amount(move.messages) },
 ];
 
