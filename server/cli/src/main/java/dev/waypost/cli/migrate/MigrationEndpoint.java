@@ -108,6 +108,8 @@ final class MigrationEndpoint implements AutoCloseable {
         // After a recovery, a delivery could no longer be acked, and a publish no longer confirmed.
         factory.setAutomaticRecoveryEnabled(false);
         factory.setConnectionTimeout(CONNECT_MILLIS);
+        // The login gets half of this, and a busy broker is slow to check a password.
+        factory.setHandshakeTimeout(TIMEOUT_MILLIS);
         factory.setChannelRpcTimeout(TIMEOUT_MILLIS);
         factory.setMaxInboundMessageBodySize(MAX_BODY_BYTES);
         return factory;
